@@ -2,47 +2,43 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of src/ may import besides itself and `model`. `commands` wires them all together. */
-const layers = {
-  model: [],
-  parse: [],
-  kube: [],
-  waivers: ['parse'],
-  config: ['parse'],
-  store: ['kube'],
-  cluster: ['kube'],
-  collect: ['kube', 'cluster', 'parse'],
-  schedule: ['collect', 'store'],
-  leader: ['kube'],
-  view: [],
-  metrics: ['view'],
-  report: ['view'],
-  publish: ['view', 'kube'],
-  api: ['view', 'report'],
-  page: ['api', 'report'],
-  security: ['kube'],
-  http: ['api', 'metrics', 'security'],
-  install: ['kube', 'cluster', 'config', 'store', 'collect'],
+/** The rooms of src/. A folder may import those before it in its own room, and all of the rooms that its room uses. */
+const rooms = {
+  core: { uses: [], folders: ['model', 'config', 'kube'] },
+  decide: { uses: ['core'], folders: ['verdicts', 'waivers', 'view'] },
+  keep: { uses: ['core', 'decide'], folders: ['history', 'store', 'archive'] },
+  collect: {
+    uses: ['core', 'decide', 'keep'],
+    folders: ['redact', 'parse', 'cluster', 'objects', 'strategies', 'schedule'],
+  },
+  show: {
+    uses: ['core', 'decide'],
+    folders: ['contract', 'analysis', 'report', 'metrics', 'publish', 'api', 'page'],
+  },
+  run: {
+    uses: ['core', 'decide', 'keep', 'collect', 'show'],
+    folders: ['leader', 'security', 'http', 'install', 'doctor', 'session', 'daemon', 'commands'],
+  },
 };
 
-const oneWayImports = Object.entries(layers).map(([folder, allowed]) => ({
-  files: [`src/${folder}/**`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        patterns: [
+const oneWayImports = Object.entries(rooms).flatMap(([room, { uses, folders }]) =>
+  folders.map((folder, index) => {
+    const otherRooms = Object.keys(rooms).filter((other) => other !== room && !uses.includes(other));
+    const outOfReach = `^(\\.\\.\\x2f)+(${[...otherRooms, ...folders.slice(index + 1)].join('|') || 'cli'})\\x2f`;
+    return {
+      files: [`src/${room}/${folder}/**`],
+      rules: {
+        'no-restricted-syntax': [
+          'error',
           {
-            regex: `^(\\.\\./)+(${[...Object.keys(layers), 'commands']
-              .filter((other) => ![folder, 'model', ...allowed].includes(other))
-              .join('|')})/`,
+            selector: `:matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration)[source.value=/${outOfReach}/]`,
             message: 'Imports run one way: see docs/architecture.md.',
           },
         ],
       },
-    ],
-  },
-}));
+    };
+  }),
+);
 
 export default defineConfig(
   { ignores: ['dist', '.sandbox'] },

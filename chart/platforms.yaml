@@ -1,4 +1,4 @@
-# Made by `npm run generate` from src/install/platforms.ts.
+# Made by `npm run generate` from src/run/install/platforms.ts.
 generic:
   nodeArgs:
     - --json

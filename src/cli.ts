@@ -7,7 +7,7 @@ const page = ['--help', '-h'].includes(args.at(-1) ?? '') ? helpPage(args.slice(
 if (page) {
   process.stdout.write(page);
 } else {
-  const { main } = await import('./commands/main.js');
+  const { main } = await import('./run/commands/main.js');
   await main(args);
 }
 

@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const sources = (await readdir('src', { recursive: true }))
-  .filter((file) => /\.tsx?$/.test(file) && !/^page[\\/]/.test(file))
+  .filter((file) => /\.tsx?$/.test(file) && !/^show[\\/]page[\\/]/.test(file))
   .map((file) => `src/${file}`);
 
 await rm('dist', { recursive: true, force: true });

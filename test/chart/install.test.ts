@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
-import { platformNames } from '../../src/install/platforms.js';
+import { platformNames } from '../../src/run/install/platforms.js';
 import { AdminClient } from '../../tools/sandbox/admin-client.js';
 import { programPath } from '../../tools/sandbox/programs.js';
-import { allowedOf, refusedRequests } from '../install/may.js';
+import { allowedOf, refusedRequests } from '../run/install/may.js';
 import { isolated, runCli } from '../support/cli.js';
 import { startDaemon } from '../support/daemon.js';
 import { eventually } from '../support/eventually.js';

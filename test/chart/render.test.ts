@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { loadOptions } from '../../src/config/load-options.js';
-import { platformNames, scannerImage } from '../../src/install/platforms.js';
-import { scannerObjects } from '../../src/install/scanner-objects.js';
-import { parseWaivers } from '../../src/waivers/parse-waivers.js';
+import { loadOptions } from '../../src/core/config/load-options.js';
+import { platformNames, scannerImage } from '../../src/run/install/platforms.js';
+import { scannerObjects } from '../../src/run/install/scanner-objects.js';
+import { parseWaivers } from '../../src/decide/waivers/parse-waivers.js';
 import { testNeeding } from '../support/needs.js';
 import { tempFile } from '../support/temp.js';
 import { chartPath, find, helm, podOf, render, renderNotes } from './helm.js';

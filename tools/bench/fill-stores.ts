@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { pino } from 'pino';
-import { connect } from '../../src/kube/connect.js';
-import type { Anchor } from '../../src/store/anchor.js';
-import { clusterBackend } from '../../src/store/cluster-backend.js';
-import { dirBackend } from '../../src/store/dir-backend.js';
-import type { RecordDocument } from '../../src/store/record-format.js';
+import { connect } from '../../src/core/kube/connect.js';
+import type { Anchor } from '../../src/keep/store/anchor.js';
+import { clusterBackend } from '../../src/keep/store/cluster-backend.js';
+import { dirBackend } from '../../src/keep/store/dir-backend.js';
+import type { RecordDocument } from '../../src/keep/store/record-format.js';
 import { untilFresh } from './client.js';
 import { concurrency, namespace, raisedLimits, type Cluster } from './cluster.js';
 import type { Growth } from './growth.js';

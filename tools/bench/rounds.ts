@@ -1,4 +1,4 @@
-import { anchorName } from '../../src/model/names.js';
+import { anchorName } from '../../src/core/model/names.js';
 import { waitFor } from '../sandbox/wait.js';
 import { runBareJobs } from './bare-jobs.js';
 import { untilFresh } from './client.js';

@@ -1,5 +1,5 @@
 // Importing client-node loads its whole generated API, which we never call. This step rebuilds
-// dist/kube/client-node.js from the files of KubeConfig alone. Their dependencies are not copied: each is
+// dist/core/kube/client-node.js from the files of KubeConfig alone. Their dependencies are not copied: each is
 // loaded from the installed client-node, when first used.
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -52,8 +52,8 @@ const deferImports = {
 };
 
 await build({
-  entryPoints: ['./src/kube/client-node.ts'],
-  outfile: 'dist/kube/client-node.js',
+  entryPoints: ['./src/core/kube/client-node.ts'],
+  outfile: 'dist/core/kube/client-node.js',
   bundle: true,
   platform: 'node',
   format: 'esm',

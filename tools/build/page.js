@@ -1,12 +1,12 @@
-// Bundles the page into dist/page, from where src/api/page-files.ts serves it.
+// Bundles the page into dist/page, from where src/show/api/page-files.ts serves it.
 import { build } from 'esbuild';
 
 await build({
   entryPoints: [
-    { in: 'src/page/main.tsx', out: 'page' },
-    { in: 'src/page/styles/page.css', out: 'page' },
-    { in: 'src/page/index.html', out: 'index' },
-    { in: 'src/page/icon.svg', out: 'icon' },
+    { in: 'src/show/page/main.tsx', out: 'page' },
+    { in: 'src/show/page/styles/page.css', out: 'page' },
+    { in: 'src/show/page/index.html', out: 'index' },
+    { in: 'src/show/page/icon.svg', out: 'icon' },
   ],
   loader: { '.html': 'copy', '.svg': 'copy' },
   outdir: 'dist/page',

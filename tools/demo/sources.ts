@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../../src/store/atomic-file.js';
+import { writeAtomically } from '../../src/keep/store/atomic-file.js';
 import { sampleOutput, type SampleOptions } from '../samples/output.js';
 import type { Defer } from '../sandbox/undo-stack.js';
 import { startSandbox } from '../sandbox/sandbox.js';

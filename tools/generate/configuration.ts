@@ -1,8 +1,8 @@
-import { docOf, flagOf, optionGroups, optionNames, type OptionName } from '../../src/config/options.js';
+import { docOf, flagOf, optionGroups, optionNames, type OptionName } from '../../src/core/config/options.js';
 
 const introduction = `# Configuration
 
-<!-- Made by \`npm run generate\` from src/config/options.ts. -->
+<!-- Made by \`npm run generate\` from src/core/config/options.ts. -->
 
 Every option has three spellings. The first that is given wins.
 

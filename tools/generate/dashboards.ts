@@ -1,6 +1,6 @@
-import { drillDown } from '../dashboards/drill-down.js';
-import { health } from '../dashboards/health.js';
-import { overview } from '../dashboards/overview.js';
+import { drillDown } from './dashboards/drill-down.js';
+import { health } from './dashboards/health.js';
+import { overview } from './dashboards/overview.js';
 
 /** Helm reads only files inside the chart, so each dashboard is written twice. */
 export default function generate(): Record<string, string> {

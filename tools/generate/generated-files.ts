@@ -7,7 +7,7 @@ export type Generator = () => Record<string, string> | Promise<Record<string, st
 export async function generatedFiles(): Promise<Record<string, string>> {
   const files: Record<string, string> = {};
   for (const name of await readdir(new URL('.', import.meta.url))) {
-    if (name === 'main.ts' || name === 'generated-files.ts') continue;
+    if (!name.endsWith('.ts') || name === 'main.ts' || name === 'generated-files.ts') continue;
     const { default: generate } = (await import(`./${name}`)) as { default: Generator };
     for (const [path, content] of Object.entries(await generate()))
       files[path] = await formatted(path, content);

@@ -1,9 +1,9 @@
-import { controlInfo, totalFamilies } from '../../src/metrics/cluster-families.js';
-import { exporterMetricDocs } from '../../src/metrics/exporter-metrics.js';
-import type { MetricDoc } from '../../src/metrics/exposition.js';
-import { nodeFamilies } from '../../src/metrics/node-families.js';
-import { failureReasons } from '../../src/model/failure.js';
-import { statuses } from '../../src/model/status.js';
+import { controlInfo, totalFamilies } from '../../src/show/metrics/cluster-families.js';
+import { exporterMetricDocs } from '../../src/show/metrics/exporter-metrics.js';
+import type { MetricDoc } from '../../src/show/metrics/exposition.js';
+import { nodeFamilies } from '../../src/show/metrics/node-families.js';
+import { failureReasons } from '../../src/core/model/failure.js';
+import { statuses } from '../../src/core/model/status.js';
 
 export default function generate(): Record<string, string> {
   const { scans, scanDuration, requests, ...gauges } = exporterMetricDocs;

@@ -1,0 +1,115 @@
+import type { Control } from '../../core/model/control.js';
+import type { Evidence, Result } from '../../core/model/result.js';
+import { scanStatuses } from '../../core/model/status.js';
+import { cut, oneLine } from '../../core/model/text.js';
+import { auditTrouble } from '../../decide/verdicts/audit-errors.js';
+import { cap, evidenceCleaner } from '../redact/evidence.js';
+import type { JsonObject } from './json-scanner.js';
+
+export const entryKeys = [
+  ...['test_number', 'test_desc', 'type', 'scored', 'remediation', 'test_info'],
+  ...['status', 'audit_error', 'actual_value', 'expected_result', 'reason', 'audit'],
+];
+
+/** Where in its benchmark an entry stands. */
+export type Place = Omit<Control, 'id' | 'title' | 'scored' | 'manual' | 'remediation'>;
+
+export interface Entry {
+  readonly result: Result;
+  /** A PASS that holds only if kubectl was answered. */
+  readonly trustsKubectl: boolean;
+  readonly kubectlRefused: boolean;
+}
+
+/** Returns a function that reads the entries of a group's `results`. Equal controls are one object. */
+export function entryReader(): (place: Place) => (raw: JsonObject) => Entry {
+  const cleanEvidence = evidenceCleaner();
+  const groups = new Map<string, { controls: Map<string, Control>; latest: Map<string, Seen> }>();
+  return (place) => {
+    const key = JSON.stringify(place);
+    const group = groups.get(key) ?? {
+      controls: new Map<string, Control>(),
+      latest: new Map<string, Seen>(),
+    };
+    groups.set(key, group);
+    return (raw) => {
+      const id = cap(textOf(raw.test_number), 1024);
+      // Most nodes of a merged file say just what the node before them said.
+      const latest = group.latest.get(id);
+      if (latest && isSame(latest.raw, raw)) return latest.entry;
+
+      const read = controlOf(raw, place);
+      const wording = `${read.id}\0${read.scored}\0${read.manual}\0${read.title}\0${read.remediation}`;
+      const control = group.controls.get(wording) ?? read;
+      group.controls.set(wording, control);
+      const entry = entryOf(raw, control, cleanEvidence);
+      group.latest.set(id, { raw, entry });
+      return entry;
+    };
+  };
+}
+
+export function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  if (typeof value === 'boolean') return String(value);
+  return Array.isArray(value) ? value.map(textOf).join('\n') : '';
+}
+
+interface Seen {
+  raw: JsonObject;
+  entry: Entry;
+}
+
+function isSame(a: JsonObject, b: JsonObject): boolean {
+  return entryKeys.every(
+    (key) => a[key] === b[key] || (key === 'test_info' && textOf(a[key]) === textOf(b[key])),
+  );
+}
+
+function controlOf(raw: JsonObject, place: Place): Control {
+  const title = cap(textOf(raw.test_desc).trim(), 1024);
+  return {
+    ...place,
+    id: cap(oneLine(cap(textOf(raw.test_number), 1024)), 128),
+    title,
+    // Old versions say it in the title alone.
+    scored: flagOf(raw.scored) ?? !/\((?:Not Scored|Manual)\)/i.test(title),
+    manual:
+      wordOf(raw.type) === 'MANUAL' || /^(?:There are no tests|No tests defined)$/.test(textOf(raw.reason)),
+    remediation: cap(textOf(raw.remediation) || textOf(raw.test_info), 8 * 1024),
+  };
+}
+
+function entryOf(raw: JsonObject, control: Control, clean: (raw: Evidence) => Evidence): Entry {
+  const word = wordOf(raw.status);
+  const said = scanStatuses.find((status) => status === word);
+  const unknown = said ? '' : `unknown status "${cut(oneLine(word), 40)}" `;
+  const evidence = {
+    actual: textOf(raw.actual_value),
+    expected: textOf(raw.expected_result),
+    reason: textOf(raw.reason) || unknown.trim(),
+    audit: textOf(raw.audit),
+  };
+
+  // Our own merged file has been judged already, on evidence that was still whole.
+  const judged = flagOf(raw.audit_error);
+  const ranNothing = said === 'INFO' || (said === 'WARN' && control.manual);
+  const trouble = judged === undefined && !ranNothing ? auditTrouble(evidence) : undefined;
+  const auditError =
+    said !== 'INFO' && (judged ?? (said === undefined || said === 'ERROR' || trouble?.failed === true));
+  const status = said === undefined || (said === 'PASS' && auditError) ? 'ERROR' : said;
+  return {
+    result: { control, status, auditError, evidence: clean(evidence) },
+    trustsKubectl: status === 'PASS' && trouble?.asksCluster === true,
+    kubectlRefused: trouble?.refused === true,
+  };
+}
+
+function wordOf(value: unknown): string {
+  return textOf(value).slice(0, 100).trim().toUpperCase();
+}
+
+function flagOf(value: unknown): boolean | undefined {
+  const word = wordOf(value);
+  return word === 'TRUE' || word === 'FALSE' ? word === 'TRUE' : undefined;
+}

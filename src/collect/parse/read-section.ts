@@ -1,0 +1,86 @@
+import { oneLine } from '../../core/model/text.js';
+import { cap } from '../redact/evidence.js';
+import type { JsonObject } from './json-scanner.js';
+import { entryKeys, entryReader, textOf } from './read-entry.js';
+import { Section } from './section.js';
+
+/** The keys that are read, at any level. */
+export const sectionKeys = [
+  ...['id', 'version', 'text', 'node_type', 'tests', 'node_name', 'scanned_at', 'scanner_image'],
+  ...['section', 'desc', 'results'],
+  ...entryKeys,
+];
+
+export function isSection(value: JsonObject): boolean {
+  if (!('node_type' in value)) return isListOfGroups(value.tests);
+  return 'tests' in value || ['id', 'version', 'text'].every((key) => key in value);
+}
+
+/** Returns a function that reads sections, sharing all that they have in common. */
+export function sectionReader(): (raw: JsonObject) => Section {
+  const readEntry = entryReader();
+  return (raw) => {
+    const section = new Section(nameOf(raw.id), nameOf(raw.node_type).toLowerCase());
+    section.node = cap(oneLine(textOf(raw.node_name)), 253) || undefined;
+    section.image = cap(oneLine(textOf(raw.scanner_image)), 512) || undefined;
+    section.scannedAt = timeOf(textOf(raw.scanned_at).trim());
+    if (Number.isNaN(section.scannedAt))
+      section.flaw = 'its scanned_at is not a time like 2027-01-31T08:00:00Z';
+
+    const chapter = {
+      benchmark: nameOf(raw.version),
+      target: section.target,
+      chapter: section.chapter,
+      chapterTitle: titleOf(raw.text),
+    };
+    for (const group of objectsIn(raw, 'tests', section)) {
+      const place = { ...chapter, section: nameOf(group.section), sectionTitle: titleOf(group.desc) };
+      const read = readEntry(place);
+      for (const entry of objectsIn(group, 'results', section)) {
+        const { result, trustsKubectl, kubectlRefused } = read(entry);
+        if (result.control.id === '') section.flaw = 'a result has no test_number';
+        section.results.push(result);
+        if (trustsKubectl) section.kubectlPasses.push(result);
+        section.kubectlRefused ||= kubectlRefused;
+      }
+    }
+    return section;
+  };
+}
+
+/** Skipping what is not an object could hide a FAIL, so it spoils the section. */
+function objectsIn(parent: JsonObject, key: string, section: Section): JsonObject[] {
+  const items = parent[key] ?? [];
+  if (Array.isArray(items) && items.every(isObject)) return items;
+  section.flaw = `its "${key}" is not a list of objects`;
+  return [];
+}
+
+function isListOfGroups(value: unknown): boolean {
+  return (
+    Array.isArray(value) && value.some((group) => isObject(group) && 'section' in group && 'results' in group)
+  );
+}
+
+function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function nameOf(value: unknown): string {
+  return cap(oneLine(cap(textOf(value), 1024)), 128);
+}
+
+function titleOf(value: unknown): string {
+  return cap(textOf(value).trim(), 1024);
+}
+
+/** ISO 8601, in UTC unless it says otherwise, or seconds or milliseconds since 1970. NaN for anything else. */
+function timeOf(text: string): number | undefined {
+  if (text === '') return undefined;
+  if (/^\d{10}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+  if (/^\d{13}$/.test(text)) return Number(text);
+  const [, day, time = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:UTC|(Z|[+-]\d\d:?\d\d))?)?$/i.exec(text) ??
+    [];
+  return day ? Date.parse(`${day}T${time}${zone.toUpperCase()}`) : NaN;
+}

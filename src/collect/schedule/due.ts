@@ -1,0 +1,63 @@
+import { crc32 } from 'node:zlib';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import type { FailedAttempt, NodeRecord } from '../../core/model/record.js';
+
+export interface Ttls {
+  readonly ttl: number;
+  readonly clusterTtl: number;
+}
+
+export type Due = 'new' | 'retry' | 'renewal';
+
+const firstBackoff = 5000;
+/** The third incomplete scan is accepted, so the three must outlast a restart of the API server. */
+const firstIncompleteBackoff = 30_000;
+const longestBackoff = 15 * 60_000;
+/** An outage of the API server is no fault of the node's, and ends for all at once. */
+const longestApiBackoff = 30_000;
+
+export function ttlOf({ name }: Pick<ScanNode, 'name'>, { ttl, clusterTtl }: Ttls): number {
+  return name === clusterNodeName ? clusterTtl : ttl;
+}
+
+export function isScannable(node: ScanNode): boolean {
+  return node.ready && !node.skip;
+}
+
+/** A node made anew under an old name starts with no record. */
+export function recordOf(node: ScanNode, records: ReadonlyMap<string, NodeRecord>): NodeRecord | undefined {
+  const record = records.get(node.name);
+  return record?.uid === node.uid ? record : undefined;
+}
+
+/** Why a node wants a scan now, if it does. `templateHash` is empty where there is no template. */
+export function dueAs(
+  node: ScanNode,
+  record: NodeRecord | undefined,
+  templateHash: string,
+  ttl: number,
+  now: number,
+): Due | undefined {
+  if (!isScannable(node)) return undefined;
+  const { scan, attempt } = record ?? {};
+  if (attempt) {
+    if (attempt.templateHash !== templateHash) return 'renewal';
+    // Only a template can mend that, and its coming changes the hash.
+    if (attempt.reason === 'no_template') return undefined;
+    return now >= retryAt(attempt, ttl) ? 'retry' : undefined;
+  }
+  if (!scan) return 'new';
+  const hasNewTemplate = templateHash !== '' && templateHash !== scan.templateHash;
+  return hasNewTemplate || now - scan.at >= renewalAge(node, ttl) ? 'renewal' : undefined;
+}
+
+/** 70 to 80 % of the TTL, at a point of the node's own, so that renewals spread out. */
+export function renewalAge({ name }: Pick<ScanNode, 'name'>, ttl: number): number {
+  return ttl * (0.7 + (0.1 * crc32(name)) / 2 ** 32);
+}
+
+export function retryAt({ at, count, reason }: FailedAttempt, ttl: number): number {
+  const longest = reason === 'api' ? longestApiBackoff : longestBackoff;
+  const first = reason === 'incomplete' ? firstIncompleteBackoff : firstBackoff;
+  return at + Math.min(first * 2 ** (count - 1), longest, ttl / 2);
+}

@@ -1,0 +1,70 @@
+import type { Collector } from '../strategies/collector.js';
+import type { Failure } from '../../core/model/failure.js';
+import type { Inventory, ScanNode } from '../../core/model/node.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import type { Store } from '../../keep/store/store.js';
+import { recordOf } from './due.js';
+import { recordAttempt } from './recorder.js';
+
+export interface Parts {
+  readonly store: Store;
+  readonly inventory: Inventory;
+  readonly collector: Collector;
+}
+
+export interface Demand {
+  readonly node: ScanNode;
+  /** The record when the scan was asked for. Only something newer answers it. */
+  readonly known: NodeRecord | undefined;
+  readonly notBefore: number;
+  mayStart(): boolean;
+}
+
+export interface ScanOutcome {
+  /** False where this process added nothing: another one had the answer, or there was nothing new. */
+  readonly isNews: boolean;
+  readonly failure: Failure | undefined;
+}
+
+/** Gets one node's result into the store, or shares that of whoever is quicker. */
+export async function scanNode(parts: Parts, demand: Demand, signal: AbortSignal): Promise<ScanOutcome> {
+  const { store, inventory, collector } = parts;
+  const { node, known, notBefore } = demand;
+  const current = (): NodeRecord | undefined => recordOf(node, store.records);
+  // A record of another node of this name may be the newer of the two, if our watch of nodes lags.
+  const isSuperseded = async (): Promise<boolean> =>
+    store.records.has(node.name) &&
+    !current() &&
+    ((await inventory.isGone?.(node).catch(() => true)) ?? false);
+  let isNews = false;
+  await collector.collect(
+    {
+      node,
+      notBefore,
+      mayStart: () => demand.mayStart(),
+      async check() {
+        await store.refresh(node.name);
+        const { scan, attempt } = current() ?? {};
+        const scanned = scan && scan.run !== known?.scan?.run && scan.at >= notBefore;
+        const failed = attempt && attempt.run !== known?.attempt?.run && attempt.at >= notBefore;
+        return {
+          answered: Boolean(scanned || failed) || (await isSuperseded()),
+          has: (run) => run === scan?.run || run === attempt?.run,
+        };
+      },
+      async deliver(attempt) {
+        signal.throwIfAborted();
+        if (await isSuperseded()) return;
+        await recordAttempt(parts, node, attempt);
+        isNews = current() !== known;
+      },
+    },
+    signal,
+  );
+  return { isNews, failure: current()?.attempt };
+}
+
+/** Kubernetes times are whole seconds, so a run that ends after `time` may be dated just before it. */
+export function wholeSecond(time: number): number {
+  return time - (time % 1000);
+}

@@ -1,0 +1,34 @@
+import type { Attempt } from '../../core/model/attempt.js';
+import type { ScanNode } from '../../core/model/node.js';
+
+/** A strategy's way of getting one node's result. */
+export interface Collector {
+  /** Resolves once it has looked for scans that are there already. */
+  readonly ready: Promise<unknown>;
+  /** What a scan of this node would now be made from. A result with another hash is due. */
+  templateHash(node: ScanNode): string;
+  /** Rejects only when aborted. Whatever else happens goes into the order as an attempt. */
+  collect(order: Order, signal: AbortSignal): Promise<void>;
+  /** Nodes that have a scan under way or uncollected, whoever started it. */
+  leftovers(): Pick<ScanNode, 'name' | 'uid'>[];
+  /** Deletes a node's scan, if it has one. */
+  discard(node: Pick<ScanNode, 'name' | 'uid'>): Promise<void>;
+}
+
+/** One request for a node's result, and the way to the store. */
+export interface Order {
+  readonly node: ScanNode;
+  /** A run that ended before this is too old to answer it. */
+  readonly notBefore: number;
+  /** False where only a scan that is there already is wanted. */
+  mayStart(): boolean;
+  /** Reads the store itself, not a cache of it. */
+  check(): Promise<StoreState>;
+  deliver(attempt: Attempt): Promise<void>;
+}
+
+export interface StoreState {
+  /** Someone has stored an answer since the order was made. */
+  readonly answered: boolean;
+  has(run: string): boolean;
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Pod } from '../cluster/workloads.js';
+import type { KubeApi } from '../../core/kube/api.js';
+import { pods } from '../../core/kube/collections.js';
+import type { GoodRun } from '../../core/model/attempt.js';
+import type { Failure } from '../../core/model/failure.js';
+import { entryOf } from '../../core/model/group-by.js';
+import type { ScanNode } from '../../core/model/node.js';
+import { apiFailure } from './api-failure.js';
+import type { Collector } from './collector.js';
+import { describePod, plausibleTime, type ScanPod } from './pod-state.js';
+import { readLog } from './read-log.js';
+
+export interface DaemonSetSettings {
+  readonly namespace: string;
+  readonly label: string;
+  readonly maxLogSize: number;
+  /** Hears of a node whose pod may have something new to say. */
+  readonly onNews?: (node: string) => void;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+type Reading = Omit<GoodRun, 'templateHash'> | { failure: Failure };
+
+const mostPodsRead = 3;
+
+/** Reads the logs of pods that something else runs. It creates and deletes nothing. */
+export function daemonSetCollector(api: KubeApi, settings: DaemonSetSettings): Collector {
+  const { namespace, label, maxLogSize: maxBytes, onNews, log } = settings;
+  const podsByNode = new Map<string, Map<string, ScanPod>>();
+  const mirror = api.mirror<Pod, { node: string; pod: ScanPod }>(pods(namespace), {
+    labelSelector: label,
+    signal: settings.signal,
+    keep: (pod) => ({ node: pod.spec.nodeName ?? '', pod: describePod(pod) }),
+    onChange(name, after, before) {
+      const siblings = before && podsByNode.get(before.node);
+      if (siblings?.delete(name) && siblings.size === 0) podsByNode.delete(before?.node ?? '');
+      if (!after) return;
+      entryOf(podsByNode, after.node, () => new Map()).set(name, after.pod);
+      if (after.pod.state.phase !== before?.pod.state.phase) onNews?.(after.node);
+    },
+    onError: (error) => log.warn(error.message),
+  });
+
+  async function readNode(node: ScanNode, signal: AbortSignal): Promise<Reading> {
+    if (!mirror.synced) return { failure: apiFailure(mirror.error) };
+    const newestFirst = [...(podsByNode.get(node.name)?.values() ?? [])]
+      // An older pod ran on an earlier node of this name.
+      .filter(({ createdAt }) => createdAt >= node.createdAt)
+      .sort((a, b) => b.createdAt - a.createdAt);
+    let first: Reading | undefined;
+    for (const pod of newestFirst.slice(0, mostPodsRead)) {
+      const reading = await readPod(pod, signal);
+      // An older pod stands in for one that is still at work, but must not hide one that has failed.
+      if (!('failure' in reading) || pod.state.phase === 'ended' || pod.state.phase === 'failed')
+        return reading;
+      first ??= reading;
+    }
+    const message = `No pod that matches "${label}" in namespace "${namespace}" is on this node. Check --label, and the DaemonSet's tolerations.`;
+    return first ?? { failure: { reason: 'no_results', message } };
+  }
+
+  async function readPod(pod: ScanPod, signal: AbortSignal): Promise<Reading> {
+    const { state } = pod;
+    if (state.phase === 'failed') return state;
+    if (state.phase === 'starting')
+      return { failure: { reason: 'no_results', message: `Pod ${pod.name} has not started yet.` } };
+    let output = await readLog(api, pod, { maxBytes, query: { timestamps: 'true' }, signal });
+    if ('failure' in output && state.phase === 'running' && pod.restarts > 0) {
+      const previous = await readLog(api, pod, {
+        maxBytes,
+        query: { timestamps: 'true', previous: 'true' },
+        signal,
+      });
+      if (!('failure' in previous)) output = previous;
+    }
+    if ('failure' in output) return output;
+    // With no time at all, the pod's own is the only one that cannot make an old result look new.
+    const time = output.loggedAt ?? (state.phase === 'ended' ? state.endedAt : undefined) ?? pod.createdAt;
+    return {
+      run: `${pod.uid}/${time}`,
+      at: plausibleTime(time, pod, Date.now()),
+      image: pod.image,
+      results: output.results,
+    };
+  }
+
+  return {
+    ready: mirror.firstAttempt,
+    templateHash: () => '',
+    leftovers: () => [],
+    discard: () => Promise.resolve(),
+    async collect(order, signal) {
+      await order.deliver({ run: randomUUID(), templateHash: '', ...(await readNode(order.node, signal)) });
+    },
+  };
+}

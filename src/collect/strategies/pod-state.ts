@@ -1,0 +1,117 @@
+import { scannerOf, type ContainerState, type ContainerStatus, type Pod } from '../cluster/workloads.js';
+import type { Failure } from '../../core/model/failure.js';
+
+export type PodState =
+  | { readonly phase: 'starting'; readonly detail: string }
+  | { readonly phase: 'running' }
+  /** `failure` says what to report if the log turns out to hold no whole run. */
+  | { readonly phase: 'ended'; readonly endedAt?: number; readonly failure?: Failure }
+  | { readonly phase: 'failed'; readonly failure: Failure };
+
+/** What is held of a scan pod. */
+export interface ScanPod {
+  readonly name: string;
+  readonly namespace: string;
+  readonly uid: string;
+  readonly createdAt: number;
+  readonly container: string;
+  readonly image: string;
+  readonly restarts: number;
+  readonly state: PodState;
+}
+
+const imageProblem =
+  /^(ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable|SignatureValidation)/;
+const containerProblem = /^(CreateContainer(Config)?Error|RunContainerError)$/;
+const refusedByKubelet = /^(OutOf|Evicted|Preempting|UnexpectedAdmissionError)|Pressure$/;
+
+export function describePod(pod: Pod): ScanPod {
+  const { name: container, image = '' } = scannerOf(pod.spec);
+  const { containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
+  const status = [...containerStatuses, ...initContainerStatuses].find(({ name }) => name === container);
+  return {
+    name: pod.metadata.name,
+    namespace: pod.metadata.namespace ?? '',
+    uid: pod.metadata.uid ?? '',
+    createdAt: Date.parse(pod.metadata.creationTimestamp ?? '') || 0,
+    container,
+    image,
+    restarts: status?.restartCount ?? 0,
+    state: stateOf(pod, status),
+  };
+}
+
+/** A node's clock may be wrong, and so may ours. The API server's, which dates the pod, has the last word. */
+export function plausibleTime(time: number | undefined, pod: ScanPod, now: number): number {
+  return Math.max(Math.min(time ?? now, now), pod.createdAt);
+}
+
+/** Judged by the scanner's own container: a sidecar may never exit. */
+function stateOf(pod: Pod, scanner: ContainerStatus | undefined): PodState {
+  const { phase, conditions = [], initContainerStatuses = [] } = pod.status ?? {};
+  const { terminated, running, waiting } = scanner?.state ?? {};
+  const ended =
+    terminated ?? (waiting?.reason === 'CrashLoopBackOff' ? scanner?.lastState?.terminated : undefined);
+  if (ended) {
+    const failure = ended.exitCode === 0 ? undefined : (podFailure(pod) ?? crash(ended));
+    return { phase: 'ended', endedAt: Date.parse(ended.finishedAt ?? '') || undefined, failure };
+  }
+  if (phase === 'Succeeded') return { phase: 'ended' };
+  if (phase === 'Failed') {
+    const message = 'The pod failed before kube-bench ran. Check the init containers of the template.';
+    return { phase: 'failed', failure: podFailure(pod) ?? { reason: 'pod_failed', message } };
+  }
+  if (running) return { phase: 'running' };
+
+  const failure = [...initContainerStatuses, scanner]
+    .map((one) => waitingFailure(one?.state?.waiting))
+    .find(Boolean);
+  if (failure) return { phase: 'failed', failure };
+  const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  return { phase: 'starting', detail: unscheduled?.message ?? waiting?.reason ?? '' };
+}
+
+function waitingFailure({ reason = '', message = '' }: ContainerState['waiting'] = {}): Failure | undefined {
+  if (imageProblem.test(reason)) {
+    return {
+      reason: 'image_pull',
+      message: `The node cannot pull the image (${said(reason, message)}). Check the template's image and pull secrets.`,
+    };
+  }
+  if (containerProblem.test(reason)) {
+    return {
+      reason: 'pod_failed',
+      message: `The container cannot start (${said(reason, message)}). Check the template's command and mounts.`,
+    };
+  }
+  return undefined;
+}
+
+function podFailure({ status: { reason, message = '' } = {} }: Pod): Failure | undefined {
+  if (!reason) return undefined;
+  if (refusedByKubelet.test(reason)) {
+    return {
+      reason: 'no_room',
+      message: `The kubelet has no room for the pod (${said(reason, message)}). Free some, or give scan pods a priority class.`,
+    };
+  }
+  if (reason === 'DeadlineExceeded') return deadlineExceeded;
+  return { reason: 'pod_failed', message: `The kubelet failed the pod (${said(reason, message)}).` };
+}
+
+export const deadlineExceeded: Failure = {
+  reason: 'timeout',
+  message: "The scan passed its activeDeadlineSeconds. Raise --job-timeout, or the template's own deadline.",
+};
+
+function crash({ exitCode, reason }: NonNullable<ContainerState['terminated']>): Failure {
+  const cause =
+    reason === 'OOMKilled'
+      ? 'ran out of memory. Raise the memory limit in the template'
+      : `exited with code ${exitCode}`;
+  return { reason: 'pod_failed', message: `kube-bench ${cause}.` };
+}
+
+function said(reason: string, message: string): string {
+  return message ? `${reason}: ${message}` : reason;
+}

@@ -1,0 +1,35 @@
+import type { KubeApi } from '../../core/kube/api.js';
+import type { Attempt } from '../../core/model/attempt.js';
+import { isClusterTarget } from '../../core/model/control.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import type { Ending } from './await-scan.js';
+import { plausibleTime } from './pod-state.js';
+import { readLog, type LogRequest } from './read-log.js';
+import type { ScanObject } from './scan-watch.js';
+import { nodeTargetsOnly } from './template-for.js';
+
+/** What a scan that has ended came to. */
+export async function readScan(
+  api: KubeApi,
+  scan: ScanObject,
+  ending: Exclude<Ending, 'gone'>,
+  request: LogRequest,
+): Promise<Attempt> {
+  const run = { run: scan.uid, templateHash: scan.templateHash };
+  if ('failure' in ending) return { ...run, ...ending };
+  const { pod } = ending;
+  const output = await readLog(api, pod, request);
+  if ('failure' in output) return { ...run, failure: output.failure };
+
+  const isCluster = scan.node.name === clusterNodeName;
+  const isSplit = isCluster || scan.templateHash.endsWith(nodeTargetsOnly);
+  const results = output.results.filter(
+    ({ control }) => !isSplit || isClusterTarget(control.target) === isCluster,
+  );
+  if (results.length === 0) {
+    const message = `The output has no ${isCluster ? 'cluster-wide' : 'node'} targets. Check --targets in the template.`;
+    return { ...run, failure: { reason: 'no_results', message } };
+  }
+  const at = plausibleTime(pod.state.phase === 'ended' ? pod.state.endedAt : undefined, pod, Date.now());
+  return { ...run, at, image: pod.image, results };
+}

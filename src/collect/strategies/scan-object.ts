@@ -1,0 +1,123 @@
+import { createHash } from 'node:crypto';
+import type { Template } from '../cluster/template.js';
+import type { Job, Pod, TemplateMetadata } from '../cluster/workloads.js';
+import type { KubeObject } from '../../core/kube/api.js';
+import {
+  nodeAnnotation,
+  nodeUidAnnotation,
+  scanLabel,
+  templateHashAnnotation,
+} from '../../core/model/names.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+
+export interface ScanPlan {
+  /** The node template's name, for `_cluster` too. */
+  readonly cronjob: string;
+  readonly template: Template;
+  readonly node: Pick<ScanNode, 'name' | 'uid'>;
+  readonly timeout: number;
+}
+
+/** Whatever the template says, a scan is one pod that Kubernetes neither retries nor holds back. */
+const overriddenJobFields = [
+  'completionMode',
+  'backoffLimitPerIndex',
+  'maxFailedIndexes',
+  'podFailurePolicy',
+  'podReplacementPolicy',
+  'successPolicy',
+  'selector',
+  'manualSelector',
+  'suspend',
+];
+
+/** Long enough for a restarted exporter to find the Job and read its log. */
+const finishedJobSeconds = 600;
+/** The exporter's own timeout comes first, and says more. */
+const deadlineMarginSeconds = 30;
+
+/** The same for every process, so that creating the object is the node's lock. */
+export function scanName(cronjob: string, { name, uid }: Pick<ScanNode, 'name' | 'uid'>): string {
+  const hash = createHash('sha256').update(`${cronjob}/${name}/${uid}`).digest('hex').slice(0, 10);
+  const readable = `${cronjob}-${name}`
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 46)
+    .replace(/-$/, '');
+  return `${readable}-${hash}`;
+}
+
+export function jobFor(plan: ScanPlan): Job {
+  const { metadata, spec } = plan.template;
+  const pod = podOf(plan);
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: owned(plan, marked(plan, metadata)),
+    spec: {
+      ...Object.fromEntries(Object.entries(spec).filter(([field]) => !overriddenJobFields.includes(field))),
+      completions: 1,
+      parallelism: 1,
+      backoffLimit: 0,
+      activeDeadlineSeconds: deadlineOf(plan),
+      ttlSecondsAfterFinished: Math.max(spec.ttlSecondsAfterFinished ?? 0, finishedJobSeconds),
+      template: pod,
+    },
+  };
+}
+
+export function podFor(plan: ScanPlan): Pod {
+  const { metadata, spec } = podOf(plan);
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: owned(plan, metadata),
+    spec: {
+      ...spec,
+      activeDeadlineSeconds: Math.min(spec.activeDeadlineSeconds ?? Infinity, deadlineOf(plan)),
+    },
+  };
+}
+
+function podOf(plan: ScanPlan): { metadata: TemplateMetadata; spec: Pod['spec'] } {
+  const { metadata = {}, spec } = plan.template.spec.template;
+  const pinned = plan.node.name === clusterNodeName ? {} : { nodeName: plan.node.name };
+  return { metadata: marked(plan, metadata), spec: { ...spec, ...pinned, restartPolicy: 'Never' } };
+}
+
+function deadlineOf({ template, timeout }: ScanPlan): number {
+  return Math.min(
+    template.spec.activeDeadlineSeconds ?? Infinity,
+    Math.ceil(timeout / 1000) + deadlineMarginSeconds,
+  );
+}
+
+function marked(
+  { cronjob, template, node }: ScanPlan,
+  { labels, annotations }: TemplateMetadata,
+): TemplateMetadata {
+  return {
+    labels: { ...labels, [scanLabel]: cronjob },
+    annotations: {
+      ...annotations,
+      [nodeAnnotation]: node.name,
+      [nodeUidAnnotation]: node.uid,
+      [templateHashAnnotation]: template.hash,
+    },
+  };
+}
+
+function owned(
+  { cronjob, template, node }: ScanPlan,
+  { labels, annotations }: TemplateMetadata,
+): KubeObject['metadata'] {
+  return {
+    name: scanName(cronjob, node),
+    namespace: template.namespace,
+    labels,
+    annotations: { ...annotations, 'cronjob.kubernetes.io/instantiate': 'manual' },
+    // As their controller, the CronJob would prune finished Jobs before their logs are read.
+    ownerReferences: [
+      { apiVersion: 'batch/v1', kind: 'CronJob', name: template.name, uid: template.uid, controller: false },
+    ],
+  };
+}

@@ -1,0 +1,205 @@
+import { EventEmitter } from 'node:events';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import type { Condition, Job, Pod } from '../cluster/workloads.js';
+import type { Collection, KubeApi, KubeError, KubeObject, Mirror } from '../../core/kube/api.js';
+import { events, jobs, pods } from '../../core/kube/collections.js';
+import {
+  nodeAnnotation,
+  nodeUidAnnotation,
+  scanLabel,
+  templateHashAnnotation,
+} from '../../core/model/names.js';
+import type { ScanNode } from '../../core/model/node.js';
+import { describePod, type ScanPod } from './pod-state.js';
+
+export type ScanKind = 'job' | 'pod';
+
+/** What is held of the Job, or the bare pod, that is a node's scan. */
+export interface ScanObject {
+  readonly name: string;
+  readonly uid: string;
+  readonly createdAt: number;
+  readonly node: Pick<ScanNode, 'name' | 'uid'>;
+  readonly templateHash: string;
+  readonly terminating: boolean;
+  /** How the Job controller says it ended. */
+  readonly verdict?: Condition;
+}
+
+export interface Warning {
+  readonly reason: string;
+  readonly message: string;
+}
+
+interface WarningEvent extends KubeObject, Partial<Warning> {
+  involvedObject: { uid?: string };
+}
+
+interface OwnedPod {
+  readonly object: ScanObject;
+  readonly scanUid: string;
+  readonly pod: ScanPod;
+}
+
+export interface WatchSettings {
+  readonly kind: ScanKind;
+  readonly namespace: string;
+  readonly cronjob: string;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+/** The scans of one template, their pods and their warnings: three watches, however many scans. */
+export class ScanWatch {
+  readonly collection: Collection;
+  readonly firstAttempt: Promise<unknown>;
+  readonly #api: KubeApi;
+  readonly #settings: WatchSettings;
+  readonly #jobs: Mirror<ScanObject> | undefined;
+  readonly #pods: Mirror<OwnedPod>;
+  readonly #podsByScan = new Map<string, ScanPod>();
+  readonly #warnings = new LRUCache<string, Warning>({ max: 2000 });
+  /** A deletion may be heard of before the answer to the request that found the object. */
+  readonly #gone = new LRUCache<string, true>({ max: 2000 });
+  readonly #changes = new EventEmitter();
+
+  constructor(api: KubeApi, settings: WatchSettings) {
+    const { kind, namespace, cronjob, log, signal } = settings;
+    const common = {
+      signal,
+      labelSelector: `${scanLabel}=${cronjob}`,
+      onError: (error: KubeError) => log.warn(error.message),
+    };
+    this.#api = api;
+    this.#settings = settings;
+    this.collection = kind === 'job' ? jobs(namespace) : pods(namespace);
+    this.#pods = api.mirror<Pod, OwnedPod>(pods(namespace), {
+      ...common,
+      keep: (pod) => this.#owned(pod),
+      onChange: (_name, after, before) => this.#podChanged(after, before),
+    });
+    if (kind === 'job') {
+      this.#jobs = api.mirror<Job, ScanObject>(this.collection, {
+        ...common,
+        keep: describeScan,
+        onChange: (_name, after, before) => this.#objectChanged(after, before),
+      });
+    }
+    // A Job whose pod is refused has no pod and no condition: only an Event tells.
+    api.mirror<WarningEvent, true>(events(namespace), {
+      signal,
+      fieldSelector: 'type=Warning',
+      keep: (event) => this.#warned(event),
+      onError: (error) => log.debug(error.message),
+    });
+    this.firstAttempt = Promise.all([this.#pods.firstAttempt, this.#jobs?.firstAttempt]);
+  }
+
+  /** Why scans could not be followed. */
+  get error(): KubeError | undefined {
+    return [this.#pods, this.#jobs].find((mirror) => mirror && !mirror.synced)?.error;
+  }
+
+  all(): ScanObject[] {
+    const objects = this.#jobs?.items.values() ?? [...this.#pods.items.values()].map(({ object }) => object);
+    return [...objects].filter(({ uid, terminating }) => !terminating && !this.isGone(uid));
+  }
+
+  find(name: string): ScanObject | undefined {
+    const object = this.#named(name);
+    return object && !this.isGone(object.uid) ? object : undefined;
+  }
+
+  /** True until the API server lets go of the name, which is later than a deletion. */
+  holds({ name, uid }: ScanObject): boolean {
+    return this.#named(name)?.uid === uid;
+  }
+
+  /** Deleting a Job frees its name even if its pod never goes. */
+  stuckPodsOn(node: string): number {
+    return [...this.#pods.items.values()].filter(
+      ({ object }) => object.terminating && object.node.name === node,
+    ).length;
+  }
+
+  isGone(uid: string): boolean {
+    return this.#gone.has(uid);
+  }
+
+  markGone(uid: string): void {
+    this.#gone.set(uid, true);
+  }
+
+  podOf(scanUid: string): ScanPod | undefined {
+    return this.#podsByScan.get(scanUid);
+  }
+
+  /** Asks the API server, for when the watch may be the one that is late. */
+  async fetchPod({ name, uid }: ScanObject, signal: AbortSignal): Promise<ScanPod | undefined> {
+    const { kind, namespace } = this.#settings;
+    const selector =
+      kind === 'job'
+        ? { labelSelector: `controller-uid=${uid}` }
+        : { fieldSelector: `metadata.name=${name}` };
+    for await (const pod of this.#api.list<Pod>(pods(namespace), { ...selector, signal })) {
+      if (this.#owned(pod).scanUid === uid) return describePod(pod);
+    }
+    return undefined;
+  }
+
+  warningFor(uid: string): Warning | undefined {
+    return this.#warnings.get(uid);
+  }
+
+  /** Returns the way to stop listening. */
+  onChange(scanUid: string, listener: () => void): () => void {
+    this.#changes.on(scanUid, listener);
+    return () => this.#changes.off(scanUid, listener);
+  }
+
+  #named(name: string): ScanObject | undefined {
+    return this.#jobs ? this.#jobs.items.get(name) : this.#pods.items.get(name)?.object;
+  }
+
+  #owned(pod: Pod): OwnedPod {
+    const owner =
+      this.#settings.kind === 'job'
+        ? pod.metadata.ownerReferences?.find(({ controller }) => controller)
+        : pod.metadata;
+    return { object: describeScan(pod), scanUid: owner?.uid ?? '', pod: describePod(pod) };
+  }
+
+  #objectChanged(after: ScanObject | undefined, before: ScanObject | undefined): void {
+    if (before && before.uid !== after?.uid) this.markGone(before.uid);
+    for (const uid of new Set([before?.uid, after?.uid])) if (uid) this.#changes.emit(uid);
+  }
+
+  #podChanged(after: OwnedPod | undefined, before: OwnedPod | undefined): void {
+    if (before) this.#podsByScan.delete(before.scanUid);
+    if (after) this.#podsByScan.set(after.scanUid, after.pod);
+    if (!this.#jobs) this.#objectChanged(after?.object, before?.object);
+    else this.#changes.emit((after ?? before)?.scanUid ?? '');
+  }
+
+  #warned({ involvedObject: { uid = '' }, reason = '', message = '' }: WarningEvent): true {
+    this.#warnings.set(uid, { reason, message });
+    this.#changes.emit([...this.#podsByScan].find(([, pod]) => pod.uid === uid)?.[0] ?? uid);
+    return true;
+  }
+}
+
+export function describeScan({ metadata, status }: Job | Pod): ScanObject {
+  const annotations = metadata.annotations ?? {};
+  return {
+    name: metadata.name,
+    uid: metadata.uid ?? '',
+    createdAt: Date.parse(metadata.creationTimestamp ?? '') || 0,
+    node: { name: annotations[nodeAnnotation] ?? '', uid: annotations[nodeUidAnnotation] ?? '' },
+    templateHash: annotations[templateHashAnnotation] ?? '',
+    terminating: metadata.deletionTimestamp !== undefined,
+    verdict: status?.conditions?.find(
+      ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),
+    ),
+  };
+}

@@ -1,0 +1,191 @@
+import { randomUUID } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { ClusterInventory } from '../cluster/cluster-inventory.js';
+import type { Job, Pod } from '../cluster/workloads.js';
+import { hasStatus, type KubeApi } from '../../core/kube/api.js';
+import type { Attempt } from '../../core/model/attempt.js';
+import { messageOf } from '../../core/model/errors.js';
+import type { Failure } from '../../core/model/failure.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { apiFailure, creationFailure } from './api-failure.js';
+import { awaitScan, endedBefore, nextChange, type Patience } from './await-scan.js';
+import type { Collector, Order } from './collector.js';
+import { readScan } from './read-scan.js';
+import { jobFor, podFor, scanName } from './scan-object.js';
+import { describeScan, ScanWatch, type ScanObject, type WatchSettings } from './scan-watch.js';
+import { noTemplate, templateFor } from './template-for.js';
+
+export interface TemplateSettings extends WatchSettings {
+  readonly jobTimeout: number;
+  readonly clusterJobTimeout: number;
+  readonly startTimeout: number;
+  readonly maxLogSize: number;
+  /** A daemon leaves an interrupted scan for its successor to adopt. A command line has none. */
+  readonly deletesWhenInterrupted: boolean;
+}
+
+const mostRounds = 5;
+const mostStuckPods = 3;
+
+/** The `job` and `pod` strategies. They differ only in the kind of object that they create. */
+export class TemplateCollector implements Collector {
+  readonly #api: KubeApi;
+  readonly #inventory: ClusterInventory;
+  readonly #settings: TemplateSettings;
+  readonly #watch: ScanWatch;
+  readonly #log: Logger;
+
+  constructor(api: KubeApi, inventory: ClusterInventory, settings: TemplateSettings) {
+    this.#api = api;
+    this.#inventory = inventory;
+    this.#settings = settings;
+    this.#watch = new ScanWatch(api, settings);
+    this.#log = settings.log;
+  }
+
+  get ready(): Promise<unknown> {
+    return this.#watch.firstAttempt;
+  }
+
+  templateHash(node: ScanNode): string {
+    return templateFor(node, this.#inventory)?.hash ?? '';
+  }
+
+  leftovers(): ScanObject['node'][] {
+    return this.#watch.all().map(({ node }) => node);
+  }
+
+  async discard(node: ScanObject['node']): Promise<void> {
+    const scan = this.#watch.find(scanName(this.#settings.cronjob, node));
+    if (scan) await this.#remove(scan);
+  }
+
+  async collect(order: Order, signal: AbortSignal): Promise<void> {
+    let failure: Failure | undefined;
+    try {
+      failure = await this.#pursue(order, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      failure = apiFailure(error);
+    }
+    // Not the scan's own id: a scan that is still there can then be adopted by the retry.
+    if (failure)
+      await order.deliver({ run: randomUUID(), templateHash: this.templateHash(order.node), failure });
+  }
+
+  /** Returns a failure that belongs to no particular scan. */
+  async #pursue(order: Order, signal: AbortSignal): Promise<Failure | undefined> {
+    const name = scanName(this.#settings.cronjob, order.node);
+    let awaited: string | undefined;
+    for (let round = 0; round < mostRounds; round++) {
+      // Looked for before the store is read too: it may be stored and deleted between the two.
+      const seen = this.#watch.find(name);
+      const stored = await order.check();
+      signal.throwIfAborted();
+      if (stored.answered || (awaited && stored.has(awaited))) return undefined;
+
+      let scan = seen ?? this.#watch.find(name);
+      let isOwn = false;
+      if (!scan) {
+        if (!order.mayStart()) return undefined;
+        const created = await this.#create(order.node, signal);
+        if (created && 'reason' in created) return created;
+        isOwn = created !== undefined;
+        scan = created ?? (await this.#fetch(name, signal));
+        if (!scan) continue;
+      }
+
+      if (scan.terminating) {
+        await this.#outwait(scan, signal);
+      } else if (!isOwn && (stored.has(scan.uid) || endedBefore(this.#watch, scan, order.notBefore))) {
+        await this.#remove(scan);
+      } else {
+        awaited = scan.uid;
+        const attempt = await this.#follow(scan, order.node, isOwn, signal);
+        if (!attempt) continue;
+        if ('failure' in attempt && attempt.failure.reason === 'api') return attempt.failure;
+        await order.deliver(attempt);
+        await this.#remove(scan).catch((error: unknown) =>
+          this.#log.warn(`${messageOf(error)} It will be deleted later.`),
+        );
+        return undefined;
+      }
+    }
+    return {
+      reason: 'pod_failed',
+      message: `${name} keeps being deleted before it ends, or never goes. Look for a clean-up tool, or a finalizer.`,
+    };
+  }
+
+  /** Undefined where someone else has just created it. */
+  async #create(node: ScanNode, signal: AbortSignal): Promise<ScanObject | Failure | undefined> {
+    const { kind, cronjob } = this.#settings;
+    const blind = this.#inventory.templateError ?? this.#watch.error;
+    if (blind) return apiFailure(blind);
+    const template = templateFor(node, this.#inventory);
+    if (!template) return noTemplate(node, this.#settings);
+    if (this.#watch.stuckPodsOn(node.name) >= mostStuckPods) {
+      const message = `${mostStuckPods} earlier scan pods are stuck in Terminating, so no more are added. Look at the node's kubelet and network plugin.`;
+      return { reason: 'pod_failed', message };
+    }
+    const plan = { cronjob, template, node, timeout: this.#patienceFor(node).timeout };
+    try {
+      return describeScan(
+        await this.#api.create<Job | Pod>(
+          this.#watch.collection,
+          kind === 'job' ? jobFor(plan) : podFor(plan),
+          { signal },
+        ),
+      );
+    } catch (error) {
+      signal.throwIfAborted();
+      return hasStatus(error, 409) ? undefined : creationFailure(error);
+    }
+  }
+
+  async #fetch(name: string, signal: AbortSignal): Promise<ScanObject | undefined> {
+    const object = await this.#api.get<Job | Pod>(this.#watch.collection, name, { signal });
+    return object && describeScan(object);
+  }
+
+  /** Undefined where the scan was deleted meanwhile. */
+  async #follow(
+    scan: ScanObject,
+    node: ScanNode,
+    isOwn: boolean,
+    signal: AbortSignal,
+  ): Promise<Attempt | undefined> {
+    try {
+      const ending = await awaitScan(this.#watch, scan, this.#patienceFor(node), signal);
+      if (ending === 'gone') return undefined;
+      const attempt = await readScan(this.#api, scan, ending, {
+        maxBytes: this.#settings.maxLogSize,
+        signal,
+      });
+      return 'failure' in attempt && this.#watch.isGone(scan.uid) ? undefined : attempt;
+    } catch (error) {
+      if (signal.aborted && isOwn && this.#settings.deletesWhenInterrupted)
+        await this.#remove(scan).catch(() => {});
+      throw error;
+    }
+  }
+
+  /** A pod holds its name until its kubelet lets go of it. */
+  async #outwait(scan: ScanObject, signal: AbortSignal): Promise<void> {
+    const deadline = performance.now() + this.#settings.startTimeout / (mostRounds - 1);
+    while (this.#watch.holds(scan) && performance.now() < deadline)
+      await nextChange(this.#watch, scan, deadline - performance.now(), signal);
+  }
+
+  async #remove({ name, uid }: ScanObject): Promise<void> {
+    await this.#api.remove(this.#watch.collection, name, { uid, retries: 2 });
+    this.#watch.markGone(uid);
+  }
+
+  #patienceFor({ name }: ScanNode): Patience {
+    const { startTimeout, jobTimeout, clusterJobTimeout } = this.#settings;
+    return name === clusterNodeName
+      ? { startTimeout, timeout: clusterJobTimeout, timeoutFlag: '--cluster-job-timeout' }
+      : { startTimeout, timeout: jobTimeout, timeoutFlag: '--job-timeout' };
+  }
+}

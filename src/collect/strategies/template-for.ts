@@ -1,0 +1,29 @@
+import type { ClusterInventory } from '../cluster/cluster-inventory.js';
+import type { Template } from '../cluster/template.js';
+import type { Failure } from '../../core/model/failure.js';
+import { clusterTemplateName, productName } from '../../core/model/names.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+
+/** Ends the hash of a node's scan whose cluster-wide targets are left to `_cluster`. So nodes are due when that changes. */
+export const nodeTargetsOnly = '-node';
+
+export function templateFor(
+  { name }: ScanNode,
+  { nodeTemplate, clusterTemplate }: ClusterInventory,
+): Template | undefined {
+  if (name === clusterNodeName) return clusterTemplate;
+  return nodeTemplate && clusterTemplate
+    ? { ...nodeTemplate, hash: nodeTemplate.hash + nodeTargetsOnly }
+    : nodeTemplate;
+}
+
+export function noTemplate(
+  { name }: ScanNode,
+  { cronjob, namespace }: { cronjob: string; namespace: string },
+): Failure {
+  const template = name === clusterNodeName ? clusterTemplateName(cronjob) : cronjob;
+  return {
+    reason: 'no_template',
+    message: `CronJob "${template}" not found in namespace "${namespace}". Install the chart, or run: ${productName} bootstrap -n ${namespace}`,
+  };
+}

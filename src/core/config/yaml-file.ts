@@ -1,0 +1,175 @@
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  Parser,
+  visit,
+} from 'yaml';
+import type { Document, ErrorCode } from 'yaml';
+import { messageOf, UsageError } from '../model/errors.js';
+import { cut, oneLine } from '../model/text.js';
+import { encodingOf } from '../model/encoding.js';
+
+export interface YamlFile {
+  /** Every scalar is a string as written, so a bare 1.10 is "1.10". What is empty is null. */
+  readonly value: unknown;
+  /** The line of the entry at `path`, or of the nearest one above it that exists. */
+  lineOf(path: readonly PropertyKey[]): number | undefined;
+}
+
+/** What a ConfigMap holds. */
+export const maxYamlBytes = 1024 * 1024;
+const maxAliases = 10_000;
+const maxDepth = 64;
+
+const quoteIt = 'Put the value in quotes';
+const cures: Partial<Record<ErrorCode, string>> = {
+  BAD_ALIAS: quoteIt,
+  BAD_DQ_ESCAPE: 'Use single quotes around a value with a backslash',
+  BAD_SCALAR_START: quoteIt,
+  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put a value that holds ": " in quotes',
+  MULTIPLE_DOCS: 'Join them into one',
+  TAB_AS_INDENT: 'Indent with spaces',
+  TAG_RESOLVE_FAILED: quoteIt,
+};
+
+/** Reads the YAML (or JSON) of a file that a person wrote. `source` names it in errors. */
+export function parseYaml(written: string, source: string): YamlFile {
+  if (Buffer.byteLength(written) > maxYamlBytes) throw tooLargeForYaml(source);
+  const text = withoutPasteMarks(written);
+  if (text.includes('\0')) throw new UsageError(`${source} is not text. Save it as YAML, in UTF-8.`);
+  if (nestsTooDeeply(text)) {
+    throw new UsageError(`${source} nests over ${maxDepth} levels deep. Check that it is the right file.`);
+  }
+
+  const lines = new LineCounter();
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    stringKeys: true,
+    // The library's own check is quadratic, and does not name the key.
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter: lines,
+  });
+  const lineAt = (offset: number): number => lines.linePos(offset).line;
+
+  try {
+    const fault = syntaxFault(document) ?? structureFault(document);
+    if (fault) throw new UsageError(`${source}, line ${lineAt(fault.offset)}: ${fault.message}.`);
+    return {
+      value: document.toJS({ maxAliasCount: maxAliases }) as unknown,
+      lineOf: (path) => {
+        const offset = offsetOf(document, path);
+        return offset === undefined ? undefined : lineAt(offset);
+      },
+    };
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(`${source}: ${oneLine(messageOf(error))}. Write it with fewer aliases.`);
+  }
+}
+
+/** The text of a file however it was saved: with a byte order mark, as UTF-16, with CRLF. */
+export function decodeText(bytes: Uint8Array): string {
+  return decode(bytes).replace(/\r+\n|\r+/g, (ending) =>
+    ending.endsWith('\n') ? '\n' : '\n'.repeat(ending.length),
+  );
+}
+
+export function tooLargeForYaml(source: string): UsageError {
+  return new UsageError(`${source} is larger than 1 MiB. Check that it is the right file, or shorten it.`);
+}
+
+function decode(bytes: Uint8Array): string {
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: encoding === 'utf-8' }).decode(bytes);
+  } catch {
+    // What Windows editors call ANSI. Streaming avoids a shortcut in Node that reads it as Latin-1.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+  }
+}
+
+/** What comes along from a web page or a chat: no-break spaces, a code fence, a last `---`. Lines keep their numbers. */
+function withoutPasteMarks(text: string): string {
+  return text
+    .replace(/[\u00a0\u202f]/g, ' ')
+    .replace(/^```\w* *$/gm, '')
+    .replace(/\n---\s*$/, '\n');
+}
+
+/** Asked first, because building a document recurses, and a full stack can end the process. */
+function nestsTooDeeply(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > maxDepth) return true;
+  }
+  return false;
+}
+
+interface Fault {
+  offset: number;
+  message: string;
+}
+
+function syntaxFault({ errors, warnings }: Document): Fault | undefined {
+  // An unknown tag would swallow a value that starts with "!", such as the selector !spot.
+  const error =
+    errors[0] ??
+    warnings.find(({ code, message }) => code === 'TAG_RESOLVE_FAILED' && !message.includes('yaml.org'));
+  if (!error) return undefined;
+  const what =
+    error.code === 'MULTIPLE_DOCS' ? 'a second YAML document starts here' : cut(oneLine(error.message), 200);
+  const cure = cures[error.code] ?? 'Check the indentation, quotes and brackets there';
+  return { offset: error.pos[0], message: `${what}. ${cure}` };
+}
+
+function structureFault(document: Document): Fault | undefined {
+  const faults: Fault[] = [];
+  const anchors = new Map<string, unknown>();
+  const add = (node: { range?: readonly number[] | null }, message: string): void => {
+    faults.push({ offset: node.range?.[0] ?? 0, message });
+  };
+  visit(document, {
+    Node(_, node, ancestors) {
+      if (isAlias(node)) {
+        const name = cut(oneLine(node.source), 60);
+        const target = anchors.get(node.source);
+        if (!target) add(node, `*${name} reads as an alias. If it is a pattern, put it in quotes`);
+        else if (ancestors.some((ancestor) => ancestor === target))
+          add(node, `*${name} holds itself. Write the value out`);
+      } else if (node.anchor) anchors.set(node.anchor, node);
+
+      const keys = new Set<unknown>();
+      for (const { key } of isMap(node) ? node.items : []) {
+        if (!isScalar(key)) continue;
+        if (keys.has(key.value))
+          add(key, `"${cut(oneLine(String(key.value)), 60)}" is given twice. Keep one`);
+        keys.add(key.value);
+      }
+      return faults.length > 0 ? visit.BREAK : undefined;
+    },
+  });
+  return faults[0];
+}
+
+function offsetOf(document: Document, path: readonly PropertyKey[]): number | undefined {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0];
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    const entry = isSeq(node) ? node.items[Number(step)] : pair?.key;
+    if (!isNode(entry)) break;
+    offset = entry.range?.[0];
+    node = pair ? pair.value : entry;
+  }
+  return offset;
+}

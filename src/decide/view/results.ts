@@ -1,0 +1,41 @@
+import { bareNode, clusterNodeName, type Inventory, type ScanNode } from '../../core/model/node.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import { viewCluster, type ClusterView } from './cluster-view.js';
+import { viewNode, type NodeView, type Policy } from './node-view.js';
+
+/** All that the view is made of. */
+export interface Results {
+  readonly cluster: string;
+  readonly inventory: Inventory;
+  readonly records: ReadonlyMap<string, NodeRecord>;
+  policy(): Policy;
+}
+
+export function viewResults(results: Results, now: number): ClusterView {
+  const { cluster, inventory } = results;
+  const policy = results.policy();
+  const nodes = [...namesIn(results)].flatMap((name) => viewOf(name, results, policy, now) ?? []);
+  return viewCluster(nodes, { cluster, at: now, nodesKnown: inventory.known, waivers: policy.waivers });
+}
+
+export function namesIn({ inventory, records }: Results): Set<string> {
+  return new Set([...inventory.nodes.keys(), ...records.keys()]);
+}
+
+/** Undefined for a node that is gone. */
+export function viewOf(
+  name: string,
+  { inventory, records }: Results,
+  policy: Policy,
+  now: number,
+): NodeView | undefined {
+  const record = records.get(name);
+  const node = inventory.nodes.get(name) ?? (record && standIn(record, inventory));
+  return node && viewNode(node, record, policy, now);
+}
+
+/** Until a node is known to be gone, its result stays: a FAIL must not vanish with the API server. */
+function standIn({ node, uid }: NodeRecord, inventory: Inventory): ScanNode | undefined {
+  const mayExist = !inventory.known || (node === clusterNodeName && inventory.rulesOutClusterScan === false);
+  return mayExist ? { ...bareNode(node), uid } : undefined;
+}

@@ -1,0 +1,113 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { codeOf, messageOf, UsageError } from '../../core/model/errors.js';
+import type { Waiver } from '../../core/model/waiver.js';
+import { decodeText, maxYamlBytes, tooLargeForYaml } from '../../core/config/yaml-file.js';
+import { parseWaivers } from './parse-waivers.js';
+
+export interface FollowedWaivers {
+  /** Of the last good version, like `waivers`. */
+  readonly text: string;
+  readonly waivers: readonly Waiver[];
+  readonly lastReloadOk: boolean;
+  /** Never rejects. */
+  reload(): Promise<void>;
+}
+
+export interface FollowOptions {
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+  /** Called when the waivers or `lastReloadOk` have changed. */
+  readonly onChange: () => void;
+}
+
+const pollInterval = 1000;
+/** A changed file is read once it has stayed the same this long: half of a file may well be valid. */
+const settleTime = 250;
+
+const causes: Record<string, string> = {
+  ENOENT: 'does not exist. Check the path, or make one with: kube-bench-exporter waivers draft',
+  EISDIR: 'is a folder. Name the YAML file in it',
+  EACCES: 'may not be read by this user. Check its permissions',
+};
+
+export async function readWaiverFile(path: string): Promise<{ text: string; waivers: Waiver[] }> {
+  // UTF-16 takes twice the bytes.
+  const limit = 2 * maxYamlBytes;
+  const bytes = await buffer(createReadStream(path, { end: limit })).catch((error: unknown) => {
+    const cause = causes[codeOf(error) ?? ''] ?? `cannot be read: ${messageOf(error)}`;
+    throw new UsageError(`The waiver file ${path} ${cause}.`);
+  });
+  if (bytes.length > limit) throw tooLargeForYaml(path);
+  const text = decodeText(bytes);
+  return { text, waivers: parseWaivers(text, path) };
+}
+
+/** Reads the file, and again whenever it changes. A version that is bad or missing leaves the last good one. */
+export async function followWaiverFile(path: string, options: FollowOptions): Promise<FollowedWaivers> {
+  const version = await versionOf(path);
+  let reloading = Promise.resolve();
+  const followed = {
+    ...(await readWaiverFile(path)),
+    lastReloadOk: true,
+    // One at a time, so that a slow read never lands on top of a newer one.
+    reload: (): Promise<void> =>
+      (reloading = reloading
+        .then(() => reread(path, followed, options))
+        .catch((error: unknown) => options.log.error({ err: error }, 'could not apply the waivers'))),
+  };
+  void poll(path, version, followed.reload, options.signal);
+  return followed;
+}
+
+async function reread(
+  path: string,
+  followed: { text: string; waivers: Waiver[]; lastReloadOk: boolean },
+  { log, onChange }: FollowOptions,
+): Promise<void> {
+  const { text: textBefore, lastReloadOk: okBefore } = followed;
+  try {
+    const read = await readWaiverFile(path);
+    if (read.text.trim() === '' && followed.waivers.length > 0) {
+      throw new UsageError(`${path} is empty, as if half written. To end every waiver, write "waivers: []".`);
+    }
+    if (read.text !== textBefore) Object.assign(followed, read);
+    followed.lastReloadOk = true;
+    log.info({ file: path, waivers: followed.waivers.length }, 'reloaded the waivers');
+  } catch (error) {
+    followed.lastReloadOk = false;
+    log.error({ file: path }, `kept the last good waivers: ${messageOf(error)}`);
+  }
+  if (followed.text !== textBefore || followed.lastReloadOk !== okBefore) onChange();
+}
+
+/** Polling sees what file events miss: a ConfigMap's swapped symlink, a folder made anew, a network disk. */
+async function poll(
+  path: string,
+  loaded: string,
+  reload: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<void> {
+  for (let seen = loaded; ;) {
+    await sleep(seen === loaded ? pollInterval : settleTime, undefined, { signal, ref: false }).catch(
+      () => {},
+    );
+    const current = await versionOf(path);
+    if (signal.aborted) return;
+    if (current === seen && current !== loaded) {
+      loaded = current;
+      await reload();
+    }
+    seen = current;
+  }
+}
+
+function versionOf(path: string): Promise<string> {
+  return stat(path).then(
+    (file) => (file.isFIFO() ? 'pipe' : `${file.ino} ${file.size} ${file.mtimeMs} ${file.ctimeMs}`),
+    (error: unknown) => codeOf(error) ?? 'unreadable',
+  );
+}

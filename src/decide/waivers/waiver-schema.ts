@@ -1,0 +1,123 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { UsageError } from '../../core/model/errors.js';
+import { parseSelector } from '../../core/model/selector.js';
+import { cut, oneLine } from '../../core/model/text.js';
+import { parseDay } from './expiry-date.js';
+import { matchingAny } from './globs.js';
+
+/** What a draft has where a person must write. */
+export const placeholder = 'TODO';
+const unfilled = /^(?:(?:todo|tbd|fixme|change-?me)(?::.*|\W*)|<(?:reason|owner|why|who|id)>|\.\.\.)$/is;
+
+const fields = {
+  id: filledIn('Give each waiver a name of its own', 253).transform(oneLine),
+  controls: list('List ids or globs, like ["4.1.1", "4.2.*"]').transform(reading(matchingAny)),
+  benchmark: list('Name it as kube-bench does, like cis-1.12')
+    .transform(reading(matchingBenchmark))
+    .optional(),
+  title: text("Give a phrase that the control's title holds", 1000).transform(holdingPhrase).optional(),
+  target: list('Name it as kube-bench does, like node, or leave it out')
+    .transform(reading(matchingAny))
+    .optional(),
+  nodes: list('List names or globs, or leave it out to mean every node')
+    .transform(reading(matchingAny))
+    .optional(),
+  nodeSelector: z
+    .preprocess(
+      selectorText,
+      text('Write it as for kubectl, like pool=a, or leave it out to mean every node', 4000),
+    )
+    .transform(reading(parseSelector))
+    .optional(),
+  reason: filledIn('Say why the finding is accepted', 4000),
+  owner: filledIn('Name the person or team that answers for it', 253).transform(oneLine),
+  expires: text('Give its last day, like 2027-06-30', 100).transform(reading(parseDay)),
+};
+
+export const waiverKeys = Object.keys(fields);
+
+/** One entry of `waivers`, with its patterns turned into tests. */
+export const waiverSchema = z.object(fields);
+
+/** The key as the schema spells it: `Node_Selector` is `nodeSelector`. */
+export function knownKey(key: string, known: readonly string[]): string | undefined {
+  const bare = key.replace(/[\s_-]/g, '').toLowerCase();
+  return known.find((name) => name.toLowerCase() === bare);
+}
+
+export function unknownKeyMessage(key: string, known: readonly string[]): string {
+  const shown = cut(oneLine(key), 60);
+  const nearest = closest(shown.toLowerCase(), known);
+  const cure =
+    distance(shown.toLowerCase(), nearest) <= 3
+      ? `Did you mean "${nearest}"?`
+      : `The keys are: ${known.join(', ')}`;
+  return `"${shown}" is not a key here. ${cure}`;
+}
+
+function text(cure: string, length: number): z.ZodString {
+  const error = ({ input }: { input: unknown }): string => `${faultOf(input, 'must be text')}. ${cure}`;
+  return z
+    .string({ error })
+    .trim()
+    .min(1, `is empty. ${cure}`)
+    .max(length, `is over ${length} characters long. Shorten it`);
+}
+
+function filledIn(cure: string, length: number): z.ZodString {
+  return text(cure, length).refine((value) => !unfilled.test(value), `is not filled in. ${cure}`);
+}
+
+/** A list, or its items in one text. An empty one is refused, because it must never come to mean "all". */
+function list(cure: string): z.ZodType<string[]> {
+  const error = ({ input }: { input: unknown }): string => `${faultOf(input, 'must be a list')}. ${cure}`;
+  return z.preprocess(
+    (value) => (typeof value === 'string' || Array.isArray(value) ? [value].flat(2).flatMap(itemsOf) : value),
+    z.array(text(cure, 253), { error }).min(1, `is empty. ${cure}`),
+  );
+}
+
+function itemsOf(value: unknown): unknown[] {
+  return typeof value === 'string' ? (value.match(/(?:\{[^{}]*\}|[^\s,;])+/g) ?? []) : [value];
+}
+
+function faultOf(input: unknown, otherwise: string): string {
+  if (input === undefined) return 'is missing';
+  return input === null ? 'is empty' : otherwise;
+}
+
+/** Makes a zod transform of a function that throws UsageError. */
+function reading<In, Out>(read: (value: In) => Out): (value: In, context: z.RefinementCtx) => Out {
+  return (value, context) => {
+    try {
+      return read(value);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  };
+}
+
+/** kube-bench has printed the same benchmark as `1.6` and as `cis-1.6`. */
+function matchingBenchmark(patterns: string[]): (benchmark: string) => boolean {
+  const inFull = (name: string): string => (/^\d/.test(name) ? `cis-${name}` : name);
+  const matches = matchingAny(patterns.map(inFull));
+  return (benchmark) => matches(inFull(benchmark));
+}
+
+function holdingPhrase(phrase: string): (title: string) => boolean {
+  const wanted = oneLine(phrase).toLowerCase();
+  return (title) => oneLine(title).toLowerCase().includes(wanted);
+}
+
+/** People also write it as a pod's `nodeSelector`, or as `matchLabels`. */
+function selectorText(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const labels = Object.entries(value as Record<string, unknown>);
+  if (labels.length === 1 && labels[0]?.[0] === 'matchLabels') return selectorText(labels[0][1]);
+  return labels.every(([, label]) => typeof label === 'string')
+    ? labels.map((pair) => pair.join('=')).join(',')
+    : value;
+}

@@ -1,0 +1,116 @@
+import type { Logger } from 'pino';
+import { hasStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
+import { configMaps } from '../../core/kube/collections.js';
+import { ExpectedError, messageOf, UsageError } from '../../core/model/errors.js';
+import { anchorLabel, anchorName } from '../../core/model/names.js';
+
+interface AnchorMap extends KubeObject {
+  data?: Record<string, string>;
+}
+
+const settingsKey = 'settings.json';
+const publishRetryPause = 15_000;
+
+/** The ConfigMap that owns a cluster store's records, and tells command lines the daemon's settings. */
+export class Anchor {
+  readonly namespace: string;
+  readonly cronjob: string;
+  readonly #api: KubeApi;
+  #object: AnchorMap | undefined;
+  /** Once one has been seen, its absence is an uninstall, which must leave nothing behind. */
+  #hasExisted: boolean;
+  #publishAfter = 0;
+
+  constructor(api: KubeApi, namespace: string, cronjob: string, object?: AnchorMap) {
+    this.#api = api;
+    this.namespace = namespace;
+    this.cronjob = cronjob;
+    this.#object = object;
+    this.#hasExisted = object !== undefined;
+  }
+
+  /** With `anyName`, a namespace's only anchor is taken, whatever its template is called. */
+  static async find(
+    api: KubeApi,
+    namespace: string,
+    cronjob: string,
+    anyName: boolean,
+    signal: AbortSignal,
+  ): Promise<Anchor | undefined> {
+    const named = await api.get<AnchorMap>(configMaps(namespace), anchorName(cronjob), {
+      signal,
+      retries: 2,
+    });
+    if (named || !anyName) return named && new Anchor(api, namespace, cronjob, named);
+
+    const found: Anchor[] = [];
+    for await (const object of api.list<AnchorMap>(configMaps(namespace), {
+      labelSelector: anchorLabel,
+      signal,
+    })) {
+      found.push(new Anchor(api, namespace, object.metadata.labels?.[anchorLabel] ?? '', object));
+    }
+    if (found.length > 1) {
+      const choices = found.map((anchor) => `--cronjob ${anchor.cronjob}`).join(' or ');
+      throw new UsageError(`Namespace "${namespace}" holds several installations. Choose one: ${choices}`);
+    }
+    return found[0];
+  }
+
+  get settings(): string | undefined {
+    return this.#object?.data?.[settingsKey];
+  }
+
+  /** Makes the anchor where there has never been one. */
+  async uid(): Promise<string> {
+    if (!this.#object && !this.#hasExisted) this.#see(await this.#create());
+    if (this.#object?.metadata.uid) return this.#object.metadata.uid;
+    throw new ExpectedError(
+      `ConfigMap "${anchorName(this.cronjob)}", which owns the stored results, is gone from namespace "${this.namespace}". Install the chart again, or restart the exporter.`,
+    );
+  }
+
+  follow(signal: AbortSignal): void {
+    this.#api.mirror<AnchorMap, AnchorMap>(configMaps(this.namespace), {
+      fieldSelector: `metadata.name=${anchorName(this.cronjob)}`,
+      signal,
+      keep: (object) => object,
+      onChange: (_name, after) => this.#see(after),
+    });
+  }
+
+  /** Writes only where the anchor says something else. */
+  async publish(settings: string, log: Logger): Promise<void> {
+    if (settings === this.settings || performance.now() < this.#publishAfter) return;
+    try {
+      await this.uid();
+      this.#see(
+        await this.#api.patch(configMaps(this.namespace), anchorName(this.cronjob), {
+          data: { [settingsKey]: settings },
+        }),
+      );
+    } catch (error) {
+      this.#publishAfter = performance.now() + publishRetryPause;
+      log.warn(`Command lines may answer by outdated settings: ${messageOf(error)}`);
+    }
+  }
+
+  #see(object: AnchorMap | undefined): void {
+    this.#object = object;
+    this.#hasExisted ||= object !== undefined;
+  }
+
+  async #create(): Promise<AnchorMap | undefined> {
+    const metadata = { name: anchorName(this.cronjob), labels: { [anchorLabel]: this.cronjob } };
+    try {
+      return await this.#api.create(configMaps(this.namespace), {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata,
+      });
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      return this.#api.get(configMaps(this.namespace), metadata.name);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import { hasStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
+import { configMaps } from '../../core/kube/collections.js';
+import { ExpectedError } from '../../core/model/errors.js';
+import { anchorName, recordLabel } from '../../core/model/names.js';
+import type { Anchor } from './anchor.js';
+import type { Backend, Replacement } from './backend.js';
+import type { RecordDocument } from './record-format.js';
+
+interface RecordMap extends KubeObject {
+  binaryData?: Record<string, string>;
+}
+
+const headKey = 'record.jsonl.gz';
+const evidenceKey = 'evidence.jsonl.gz';
+/** A ConfigMap holds 1 MiB. */
+const largestRecord = 1_000_000;
+const largestUnpacked = 64 * 1024 * 1024;
+const mostConflicts = 8;
+
+/** A compressed ConfigMap per node, owned by the anchor. */
+export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backend {
+  const { namespace, cronjob } = anchor;
+  const collection = configMaps(namespace);
+  const prefix = `${cronjob}-result-`;
+  // Held compressed, about 2 KB a node: a report would otherwise cost a request for each.
+  const evidence = new Map<string, string>();
+  // The read before a scan also serves the write after it. If it is outdated by then, the write conflicts.
+  const lastRead = new LRUCache<string, { object: RecordMap | undefined }>({ max: 500 });
+
+  function open(key: string, object: RecordMap | undefined): RecordDocument | undefined {
+    if (object) evidence.set(key, object.binaryData?.[evidenceKey] ?? '');
+    else evidence.delete(key);
+    return object && unpackAll(object);
+  }
+
+  async function write(key: string, current: RecordMap | undefined, next: Replacement): Promise<boolean> {
+    const { resourceVersion } = current?.metadata ?? {};
+    if (next === 'remove') return !current || api.remove(collection, prefix + key, { resourceVersion });
+    if (!next) return true;
+    const object = {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: {
+        name: prefix + key,
+        resourceVersion,
+        labels: { [recordLabel]: cronjob },
+        ownerReferences: [
+          { apiVersion: 'v1', kind: 'ConfigMap', name: anchorName(cronjob), uid: await anchor.uid() },
+        ],
+      },
+      binaryData: { [headKey]: pack(next.head), [evidenceKey]: pack(next.evidence) },
+    };
+    try {
+      await (current ? api.replace(collection, object) : api.create(collection, object));
+    } catch (error) {
+      if (hasStatus(error, 409) || (current && hasStatus(error, 404))) return false;
+      throw error;
+    }
+    evidence.set(key, object.binaryData[evidenceKey]);
+    return true;
+  }
+
+  return {
+    description: `the cluster store ${namespace}/${anchorName(cronjob)}`,
+
+    async load(report, follow, signal) {
+      const labelSelector = `${recordLabel}=${cronjob}`;
+      const reportObject = (name: string, object: RecordMap | undefined): void => {
+        const key = name.slice(prefix.length);
+        if (name.startsWith(prefix)) report(key, open(key, object));
+      };
+      if (!follow) {
+        for await (const object of api.list<RecordMap>(collection, { labelSelector, signal })) {
+          reportObject(object.metadata.name, object);
+        }
+        return;
+      }
+      await new Promise<void>((resolve) => {
+        signal.addEventListener('abort', () => resolve());
+        api.mirror<RecordMap, true>(collection, {
+          labelSelector,
+          signal,
+          // Each record is handed on as it passes, so that the mirror holds none of their bytes.
+          keep(object) {
+            reportObject(object.metadata.name, object);
+            return true;
+          },
+          onChange: (name, after) => after ?? reportObject(name, undefined),
+          onSync: resolve,
+          onError: (error) => log.warn(`Cannot watch the stored results: ${error.message}`),
+        });
+      });
+      signal.throwIfAborted();
+    },
+
+    async read(key) {
+      const object = await api.get<RecordMap>(collection, prefix + key);
+      lastRead.set(key, { object });
+      return open(key, object);
+    },
+
+    async modify(key, replace) {
+      for (let conflicts = 0; conflicts < mostConflicts; conflicts++) {
+        const remembered = lastRead.get(key);
+        lastRead.delete(key);
+        const current = remembered ? remembered.object : await api.get<RecordMap>(collection, prefix + key);
+        const next = replace(current && unpackAll(current));
+        // Leaving a record alone is only right if it was the current one that was judged.
+        if (remembered && (!next || next === 'remove')) continue;
+        if (await write(key, current, next)) return;
+      }
+      throw new ExpectedError(
+        `ConfigMap "${prefix}${key}" changed ${mostConflicts} times while it was being written.`,
+      );
+    },
+
+    evidence: (key) => unpack(evidence.get(key)),
+
+    fits: ({ head, evidence }) =>
+      head.length + evidence.length < largestRecord ||
+      (evidence.length < largestUnpacked &&
+        gzipSync(head).length + gzipSync(evidence).length < largestRecord),
+  };
+}
+
+function unpackAll({ binaryData = {} }: RecordMap): RecordDocument {
+  return { head: unpack(binaryData[headKey]), evidence: unpack(binaryData[evidenceKey]) };
+}
+
+function pack(bytes: Buffer): string {
+  return gzipSync(bytes).toString('base64');
+}
+
+/** What cannot be unpacked is empty, which reads as a damaged record. */
+function unpack(packed = ''): Buffer {
+  try {
+    return gunzipSync(Buffer.from(packed, 'base64'), { maxOutputLength: largestUnpacked });
+  } catch {
+    return Buffer.alloc(0);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Logger } from 'pino';
+import type { OptionGroup, OptionName, Options } from '../../core/config/options.js';
+
+export const exitCodes = {
+  done: 0,
+  /** Could not do it, or only for some nodes. */
+  failed: 1,
+  usage: 2,
+  /** Only when asked for with --fail-on. */
+  findings: 3,
+} as const;
+export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
+
+export interface CommandContext {
+  readonly options: Options;
+  /** The options that the user set, as opposed to defaults. */
+  readonly given: ReadonlySet<OptionName>;
+  /** The command's own flags, by their camelCase names. Read them with `parseFlags`. */
+  readonly flags: Record<string, unknown>;
+  readonly args: readonly string[];
+  readonly log: Logger;
+  /** Aborted by SIGINT and SIGTERM. */
+  readonly signal: AbortSignal;
+}
+
+export interface FlagDefinition {
+  /** In commander's syntax: `--node <name>`. */
+  readonly syntax: string;
+  readonly help: string;
+  readonly repeatable?: true;
+}
+
+/** What `--help` needs of a command. Its work is imported only when it runs. */
+export interface CommandDefinition {
+  /** `scan`, or `waivers draft` for a command within a command. */
+  readonly name: string;
+  /** In commander's syntax: `<control...>`. */
+  readonly args?: string;
+  readonly summary: string;
+  /** Stands under the options: examples, mostly. */
+  readonly notes?: string;
+  readonly flags?: readonly FlagDefinition[];
+  /** The options that its help lists. All are accepted. */
+  readonly groups: readonly OptionGroup[];
+  load(): Promise<{ run: (context: CommandContext) => Promise<ExitCode> }>;
+}
+
+export const jsonFlag: FlagDefinition = { syntax: '--json', help: 'print JSON' };
+
+export const failOnFlag: FlagDefinition = {
+  syntax: '--fail-on <status>',
+  help: 'FAIL: exit 3 on a FAIL or an ERROR; WARN: on a WARN as well',
+};

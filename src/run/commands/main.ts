@@ -1,0 +1,53 @@
+import { setMaxListeners } from 'node:events';
+import { CommanderError } from 'commander';
+import { loadOptions } from '../../core/config/load-options.js';
+import { codeOf, ExpectedError, messageOf, UsageError } from '../../core/model/errors.js';
+import { printable } from '../../core/model/text.js';
+import { exitCodes, type ExitCode } from './definition.js';
+import { createLogger } from './logger.js';
+import { parseArguments } from './program.js';
+
+/** Kubernetes and impatient people both expect a process to be gone by then. */
+const shutdownLimit = 4500;
+
+export async function main(args: string[]): Promise<void> {
+  const signal = abortOnSignals();
+  let outputError: unknown;
+  // `| head` closes the pipe early, which is no failure.
+  process.stdout.on(
+    'error',
+    (error: Error) => (outputError ??= codeOf(error) === 'EPIPE' ? undefined : error),
+  );
+  const exitCode = await run(args, signal).catch((error: unknown) => explain(error, signal));
+  await new Promise((resolve) => process.stdout.write('', () => setImmediate(resolve)));
+  const isOutputLost = outputError !== undefined && exitCode === exitCodes.done;
+  if (isOutputLost) console.error(`error: Could not write the output: ${messageOf(outputError)}`);
+  process.stderr.write('', () => process.exit(isOutputLost ? exitCodes.failed : exitCode));
+}
+
+async function run(argv: string[], signal: AbortSignal): Promise<ExitCode> {
+  const { definition, args, flags } = parseArguments(argv);
+  const { options, given } = await loadOptions(flags, process.env);
+  const [log, command] = await Promise.all([createLogger(options), definition.load()]);
+  return command.run({ options, given, flags, args, log, signal });
+}
+
+function explain(error: unknown, signal: AbortSignal): ExitCode {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
+  if (signal.aborted) console.error('Interrupted.');
+  else if (error instanceof ExpectedError) console.error(`error: ${printable(error.message)}`);
+  else console.error(error);
+  return error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
+}
+
+function abortOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.on(name, () => {
+      controller.abort();
+      setTimeout(() => process.exit(exitCodes.failed), shutdownLimit).unref();
+    });
+  }
+  return controller.signal;
+}

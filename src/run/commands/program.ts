@@ -1,0 +1,118 @@
+import { readFileSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import { docOf, flagOf, optionNames, variablePrefix, type OptionGroup } from '../../core/config/options.js';
+import { productName } from '../../core/model/names.js';
+import { bootstrap } from './bootstrap/command.js';
+import { changes } from './changes/command.js';
+import type { CommandDefinition } from './definition.js';
+import { doctor } from './doctor/command.js';
+import { kubeconfig } from './kubeconfig/command.js';
+import { report } from './report/command.js';
+import { scan } from './scan/command.js';
+import { serve } from './serve/command.js';
+import { status } from './status/command.js';
+import { waivers } from './waivers/command.js';
+
+export interface Invocation {
+  readonly definition: CommandDefinition;
+  readonly args: string[];
+  /** Options and the command's own flags, as typed. */
+  readonly flags: Record<string, unknown>;
+}
+
+const definitions = [serve, scan, status, report, changes, ...waivers, doctor, bootstrap, kubeconfig];
+
+const footer = `
+Each option is also a variable (${variablePrefix}JOB_TIMEOUT) and a key in the --config file (jobTimeout).
+Exit codes: 0 done, 1 not done or only for some nodes, 2 wrong usage, 3 findings (with --fail-on).`;
+
+export function version(): string {
+  return (
+    JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as { version: string }
+  ).version;
+}
+
+/** Throws a CommanderError, having said why, where the arguments are wrong or asked for help. */
+export function parseArguments(args: string[]): Invocation {
+  let invocation: Invocation | undefined;
+  const program = buildProgram((found) => (invocation = found));
+  program.parse(args.map(plainSwitch), { from: 'user' });
+  return invocation as Invocation;
+}
+
+export function helpPages(): [string, string][] {
+  const pagesOf = (command: Command, path: string[]): [string, string][] => {
+    let page = '';
+    command
+      .configureOutput({ writeOut: (text) => (page += text), getOutHasColors: () => false })
+      .outputHelp();
+    return [
+      [path.join(' '), page],
+      ...command.commands.flatMap((inner) => pagesOf(inner, [...path, inner.name()])),
+    ];
+  };
+  return pagesOf(
+    buildProgram(() => {}),
+    [],
+  );
+}
+
+function buildProgram(onInvoked: (invocation: Invocation) => void): Command {
+  const program = new Command(productName)
+    .description('Keeps every node of a Kubernetes cluster checked against the CIS benchmark.')
+    .version(version())
+    .configureHelp({ helpWidth: 110 })
+    .addHelpText('afterAll', footer)
+    .exitOverride();
+  // Declared here, options may stand before the command's name as well as after it.
+  for (const option of optionFlags([])) program.addOption(option);
+
+  for (const definition of definitions) {
+    const command = commandAt(program, definition.name.split(' ')).description(definition.summary);
+    if (definition.args) command.arguments(definition.args);
+    if (definition.notes) command.addHelpText('after', `\n${definition.notes}`);
+    for (const { syntax, help, repeatable } of definition.flags ?? []) {
+      command.addOption(repeatable ? new Option(syntax, help).argParser(append) : new Option(syntax, help));
+    }
+    for (const option of optionFlags(definition.groups)) command.addOption(option);
+    command.action(() => onInvoked({ definition, args: command.args, flags: command.optsWithGlobals() }));
+  }
+  for (const group of program.commands.filter(({ commands }) => commands.length > 0)) {
+    group.description(group.commands.map((inner) => `${inner.name()}: ${inner.description()}`).join('\n'));
+  }
+  return program;
+}
+
+function commandAt(parent: Command, [name, ...rest]: string[]): Command {
+  if (name === undefined) return parent;
+  return commandAt(parent.commands.find((command) => command.name() === name) ?? parent.command(name), rest);
+}
+
+function optionFlags(shown: readonly OptionGroup[]): Option[] {
+  const flags = optionNames.flatMap((name) => {
+    const { group, argument, help, preset, derived, short, repeatable } = docOf(name);
+    const fallback = derived ?? (preset === 'false' ? undefined : preset);
+    const syntax = `${short ? `-${short}, ` : ''}${flagOf(name)}${argument ? ` <${argument}>` : ''}`;
+    const option = new Option(
+      syntax,
+      `${help}${repeatable ? '; repeatable' : ''}${fallback ? ` (default: ${fallback})` : ''}`,
+    )
+      .helpGroup(`${group}:`)
+      .hideHelp(!shown.includes(group));
+    if (repeatable) option.argParser(append);
+    return argument ? [option] : [option, new Option(flagOf(name).replace('--', '--no-')).hideHelp()];
+  });
+  const config = new Option('--config <file>', 'YAML file of options').helpGroup('General:');
+  return [...flags, config.hideHelp(!shown.includes('General'))];
+}
+
+function append(value: string, values: string[] = []): string[] {
+  return [...values, value];
+}
+
+/** Kubernetes manifests write switches as `--leader-elect=true`. */
+function plainSwitch(argument: string): string {
+  const [, name = '', value] = /^--([\w-]+)=(true|false)$/.exec(argument) ?? [];
+  const isSwitch = optionNames.some((option) => flagOf(option) === `--${name}` && !docOf(option).argument);
+  return isSwitch ? `--${value === 'false' ? 'no-' : ''}${name}` : argument;
+}

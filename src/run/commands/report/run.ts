@@ -1,0 +1,58 @@
+import { extname } from 'node:path';
+import { parseFlags } from '../../../core/config/parse-flags.js';
+import * as value from '../../../core/config/values.js';
+import { ExpectedError } from '../../../core/model/errors.js';
+import { oneLine } from '../../../core/model/text.js';
+import { formatNames, formats, renderReport, type FormatName } from '../../../show/report/formats.js';
+import { shownStatuses } from '../../../show/contract/marks.js';
+import { prepareReport, untilAborted } from '../../../show/report/report.js';
+import { terminalOf } from '../../../show/report/terminal.js';
+import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
+import { failOnValue, trips } from '../fail-on.js';
+import { withStoredView } from '../stored-view.js';
+import { gapLines, requireResults } from './require-results.js';
+import { choices, scopeValues } from './scope-values.js';
+import { writeOutput } from './write-output.js';
+
+export async function run(context: CommandContext): Promise<ExitCode> {
+  const {
+    output,
+    failOn,
+    format = formatOf(output),
+    ...filter
+  } = parseFlags(context.flags, {
+    format: value.choice(...formatNames).optional(),
+    output: value.text.optional(),
+    failOn: failOnValue,
+    status: choices(...shownStatuses),
+    ...scopeValues,
+  });
+  const toFile = output !== undefined && output !== '-';
+
+  return withStoredView(context, async (stored) => {
+    requireResults(stored);
+    const { view, evidence } = stored;
+    const report = await prepareReport(view, untilAborted(evidence, context.signal), filter);
+    if (report.scope.controls.length === 0) {
+      throw new ExpectedError(
+        `There are no results for ${report.filter}.${gapLines(report.summary.coverage)}`,
+      );
+    }
+    await writeOutput(renderReport(format, report, toFile ? undefined : terminalOf(process.stdout)), output);
+
+    const { headline, coverage } = report.summary;
+    const gaps = `${coverage.headline}.${gapLines(coverage)}`;
+    if (toFile) console.error(oneLine(`Wrote ${output}. ${headline}. ${coverage.headline}.`));
+    if (report.scope.nodes.some(({ findings }) => findings.some((finding) => trips(failOn, finding)))) {
+      return exitCodes.findings;
+    }
+    if (failOn && !coverage.whole) throw new ExpectedError(`Nothing fails, but not all is known. ${gaps}`);
+    // This format has no place for a node without a result.
+    if (format === 'kube-bench' && !coverage.whole) console.error(`warning: ${gaps}`);
+    return exitCodes.done;
+  });
+}
+
+function formatOf(output = ''): FormatName {
+  return formatNames.find((name) => formats[name].extension === extname(output).toLowerCase()) ?? 'table';
+}

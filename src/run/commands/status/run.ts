@@ -1,0 +1,84 @@
+import { parseFlags } from '../../../core/config/parse-flags.js';
+import * as value from '../../../core/config/values.js';
+import { isClusterTarget } from '../../../core/model/control.js';
+import { UsageError } from '../../../core/model/errors.js';
+import { clusterNodeName } from '../../../core/model/node.js';
+import { oneLine } from '../../../core/model/text.js';
+import { ttlOf } from '../../../collect/schedule/due.js';
+import type { NodeView } from '../../../decide/view/node-view.js';
+import { ageOf } from '../age.js';
+import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
+import { failOnValue, trips } from '../fail-on.js';
+import { reportProblems } from '../problems.js';
+import { chooseNodes, runRound, type Round } from '../../session/round.js';
+import { withSession, type Session } from '../../session/session.js';
+import { verdictsFor, type Verdict } from '../../../show/analysis/verdict.js';
+
+export function run(context: CommandContext): Promise<ExitCode> {
+  const flags = parseFlags(context.flags, {
+    cached: value.toggle.default(false),
+    json: value.toggle.default(false),
+    failOn: failOnValue,
+  });
+  const ids = [...new Set(value.list.parse(context.args))];
+  if (ids.length === 0) throw new UsageError('No control is named. Give at least one id, such as 4.2.1.');
+  return withSession(context, false, async (session) => {
+    const askedAt = Date.now();
+    const scans = !flags.cached && (await session.mayScan());
+    const { view, problems } = await (scans ? scanFor(ids, session) : runRound(session, [], true));
+    // Judged as of the question: a long round must not outdate the results that were fresh when it began.
+    const isCurrent = (node: NodeView): boolean =>
+      scans ? askedAt - (node.scan?.at ?? 0) < ttlOf(node, session.options) : node.state === 'fresh';
+    const verdicts = await verdictsFor(ids, {
+      view,
+      evidence: session.store.evidence,
+      source: session.store.description,
+      isCurrent,
+    });
+
+    process.stdout.write(
+      verdicts
+        .map((verdict) => `${flags.json ? JSON.stringify(verdict) : inWords(verdict, view.at)}\n`)
+        .join(''),
+    );
+    reportProblems(problems);
+    // Not by the verdicts alone: there, WARN also stands for what is waived.
+    const findings = view.nodes.flatMap((node) =>
+      node.findings.filter(({ control }) => ids.includes(control.id)),
+    );
+    const outcomes = [...findings, ...verdicts.filter(({ status }) => status === 'ERROR')];
+    if (outcomes.some((outcome) => trips(flags.failOn, outcome))) return exitCodes.findings;
+    return problems.length > 0 ? exitCodes.failed : exitCodes.done;
+  });
+}
+
+/** `_cluster` may take hours, so it is scanned only where the answer may be there. */
+async function scanFor(ids: readonly string[], session: Session): Promise<Omit<Round, 'tried'>> {
+  const all = chooseNodes(session, undefined);
+  const cluster = all.filter(({ name }) => name === clusterNodeName);
+  const first = await runRound(
+    session,
+    all.filter(({ name }) => name !== clusterNodeName),
+    true,
+  );
+  const targetsOf = (id: string): string[] =>
+    first.view.controls.filter(({ control }) => control.id === id).map(({ control }) => control.target);
+  const isAboutNodes = ids
+    .map(targetsOf)
+    .every((targets) => targets.length > 0 && !targets.some(isClusterTarget));
+  if (cluster.length === 0 || isAboutNodes) return first;
+  const { view, problems } = await runRound(session, cluster, true);
+  return { view, problems: [...new Set([...first.problems, ...problems])] };
+}
+
+function inWords(
+  { control, status, comment, benchmark, target, title = '', scannedAt }: Verdict,
+  now: number,
+): string {
+  const age = scannedAt && ageOf(scannedAt, now);
+  const about = age ? `${title} [${benchmark}, ${target}, up to ${age} old]` : '';
+  return [
+    oneLine(`${control} ${status} ${about}`),
+    ...comment.split('\n').map((line) => `  ${oneLine(line)}`),
+  ].join('\n');
+}

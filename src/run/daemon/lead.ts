@@ -1,0 +1,110 @@
+import { setMaxListeners } from 'node:events';
+import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
+import type { KubeApi } from '../../core/kube/api.js';
+import { onAbort } from '../../core/kube/waiting.js';
+import { cleanUp } from '../../collect/schedule/clean-up.js';
+import { Scheduler, type SchedulerSettings } from '../../collect/schedule/scheduler.js';
+import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
+import type { Anchor } from '../../keep/store/anchor.js';
+import type { Store } from '../../keep/store/store.js';
+import type { ViewSource } from '../../decide/view/view-source.js';
+import { startCollector } from '../session/cluster-parts.js';
+import type { CommandContext } from '../commands/definition.js';
+import { encodeSettings } from '../session/shared-settings.js';
+
+export interface LeaderParts extends Pick<SchedulerSettings, 'isLeading' | 'onScan'> {
+  readonly api: KubeApi;
+  readonly namespace: string;
+  readonly store: Store;
+  readonly inventory: ClusterInventory;
+  readonly anchor: Anchor | undefined;
+  readonly view: ViewSource;
+  waiverText(): string | undefined;
+}
+
+export interface Leadership {
+  /** For a change of the inventory. */
+  notice(name: string | undefined): void;
+  request(nodes: string[] | undefined): Promise<void>;
+}
+
+/** How often work that does not wait for a tick is looked for. */
+const housekeepingPause = 1000;
+const calmPause = 5000;
+
+/** All that only one replica does: scanning, cleaning up, and writing to the cluster. It ends with `term`. */
+export function lead(context: CommandContext, parts: LeaderParts, term: AbortSignal): Leadership {
+  const { options, log } = context;
+  const { api, store, inventory, anchor } = parts;
+  const signal = either(context.signal, term);
+  let scheduler: Scheduler | undefined;
+  let changedAt = 0;
+
+  async function begin(): Promise<Scheduler> {
+    await publish(context, parts, signal);
+    const onNews = (node: string): void => scheduler?.notice(node, { mayRenew: true });
+    const collector = await startCollector({ api, options, log, signal }, inventory, { onNews });
+    // Scans that are there already come first, or they would run beside a full set of new ones.
+    await Promise.all([collector.ready, inventory.firstAttempt]);
+    const started = new Scheduler({ store, inventory, collector }, { ...options, ...parts, log, signal });
+    scheduler = started;
+    // Both look at every node, which an idle daemon need not do each second.
+    for (const chore of [
+      () => started.catchUp(),
+      () => cleanUp({ store, inventory, collector, log, signal }),
+    ]) {
+      let doneAt = -Infinity;
+      void repeat(housekeepingPause, log, signal, () => {
+        const isCalm = changedAt < doneAt && collector.leftovers().length === 0;
+        if (isCalm && performance.now() - doneAt < calmPause) return undefined;
+        doneAt = performance.now();
+        return chore();
+      });
+    }
+    started.tick();
+    onEachTick(options, log, signal, () => started.tick());
+    return started;
+  }
+
+  if (anchor) {
+    void repeat(housekeepingPause, log, signal, () =>
+      anchor.publish(encodeSettings(options, parts.waiverText()), log),
+    );
+  }
+  const begun = begin();
+  let hadClusterScan = !inventory.rulesOutClusterScan;
+  return {
+    notice(name) {
+      changedAt = performance.now();
+      if (name !== undefined) return scheduler?.notice(name);
+      // Without `_cluster`, its FAILs are nowhere until the nodes have been scanned again.
+      if (hadClusterScan && inventory.rulesOutClusterScan) scheduler?.tick();
+      hadClusterScan = !inventory.rulesOutClusterScan;
+    },
+    request: async (nodes) => (await begun).request(nodes),
+  };
+}
+
+async function publish(
+  { options, log }: CommandContext,
+  { api, namespace, view }: LeaderParts,
+  signal: AbortSignal,
+): Promise<void> {
+  if (options.nodeEvents)
+    (await import('../../show/publish/node-events.js')).publishNodeEvents({ api, view, log, signal });
+  if (options.policyReports) {
+    const { publishPolicyReports } = await import('../../show/publish/policy-reports.js');
+    publishPolicyReports({ api, view, log, signal, instance: `${namespace}.${options.cronjob}` });
+  }
+}
+
+function either(...signals: AbortSignal[]): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const stopListening = onAbort(signals, () => {
+    stopListening();
+    controller.abort();
+  });
+  if (signals.some(({ aborted }) => aborted)) controller.abort();
+  return controller.signal;
+}

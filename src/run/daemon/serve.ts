@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { startServers } from '../http/servers.js';
+import type { KubeApi } from '../../core/kube/api.js';
+import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
+import { createScrape } from '../../show/metrics/scrape.js';
+import { noEvidence } from '../../core/model/result.js';
+import { LiveView } from '../../decide/view/live-view.js';
+import { exitCodes, type CommandContext, type ExitCode } from '../commands/definition.js';
+import { policyFrom } from '../session/policy.js';
+import { version } from '../commands/program.js';
+import type { Engine } from './engine.js';
+import { keepHeapSmall } from './heap.js';
+import { keepMergedFile } from './keep-merged-file.js';
+import { secure } from './secure.js';
+import { followWaivers } from './waivers.js';
+
+export async function run(context: CommandContext): Promise<ExitCode> {
+  keepHeapSmall();
+  // Being told to end is no failure, at whatever stage of starting it comes.
+  await serve(context).catch((error: unknown) => {
+    if (!context.signal.aborted) throw error;
+  });
+  context.log.info('Stopped');
+  return exitCodes.done;
+}
+
+/** Wires the daemon together. Its probes answer first, then it loads the store, and only then does it scan. */
+async function serve(context: CommandContext): Promise<void> {
+  const { options, log, signal } = context;
+  const running: { engine?: Engine; view?: LiveView; isReady?: true } = {};
+
+  const waivers = await followWaivers(context, () => void running.view?.update());
+  const metrics = createExporterMetrics({
+    version: version(),
+    leading: () => running.engine?.isLeading() ?? !options.leaderElect,
+    // An API server that answers but will not list the nodes is of no more use than one that is down.
+    kubernetesUp: () => api?.up && running.engine?.inventory.isCurrent !== false,
+    reloadOk: () => waivers?.lastReloadOk,
+    certificateExpiresAt: () => certificates?.expiresAt,
+  });
+  const needsCluster = options.strategy !== 'file' || options.auth !== 'off' || options.tls === 'self-signed';
+  const api: KubeApi | undefined = needsCluster
+    ? await (
+        await import('../../core/kube/connect.js')
+      ).connect({ ...options, onRequest: (verb, code) => metrics.countRequest(verb, code) })
+    : undefined;
+  const { certificates, access } = await secure(context, api);
+
+  const scrape = createScrape({ exporter: metrics, detail: options.detail, signal });
+  const servers = await startServers({
+    ...options,
+    uiHosts: options.uiHost,
+    scrape,
+    certificates,
+    access,
+    log,
+    ready: () => running.isReady ?? false,
+    ui: async () =>
+      (await import('../../show/api/ui.js')).createUi({
+        view: () => running.isReady && running.view,
+        evidence: (node) => running.engine?.store.evidence(node) ?? Promise.resolve(() => noEvidence),
+        requestScan: async (nodes) => running.engine?.requestScan(nodes),
+        rescansAlwaysDiffer: options.strategy === 'job' || options.strategy === 'pod',
+        allowedHosts: options.uiHost ?? [],
+        log,
+      }),
+  });
+
+  try {
+    const engine =
+      api && options.strategy !== 'file'
+        ? await (
+            await import('./cluster-engine.js')
+          ).startClusterEngine(context, api, metrics, () => waivers?.text)
+        : await (await import('./file-engine.js')).startFileEngine(context, metrics);
+    const { cluster, inventory, store } = engine;
+    const policy = await policyFrom(options);
+    const view = new LiveView(
+      {
+        cluster,
+        inventory,
+        records: store.records,
+        policy: () => ({ ...policy, waivers: waivers?.waivers ?? [] }),
+      },
+      signal,
+    );
+    Object.assign(running, { engine, view });
+    store.onChange((node) => void view.update(node));
+    inventory.onChange((node) => void view.update(node));
+    await view.update();
+    await scrape.follow(view);
+    running.isReady = true;
+    log.info({ store: store.description, records: store.records.size, strategy: options.strategy }, 'Ready');
+
+    if (options.mergedFile) keepMergedFile(context, options.mergedFile, view, store);
+    engine.start(view);
+    if (!signal.aborted) await once(signal, 'abort');
+  } finally {
+    await Promise.all([running.engine?.stop(), servers.close()]);
+    api?.close();
+  }
+}

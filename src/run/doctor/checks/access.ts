@@ -1,0 +1,38 @@
+import type { Patient } from '../diagnosis.js';
+import type { Rule } from '../../install/rbac.js';
+
+export interface Permission {
+  readonly verb: string;
+  readonly group: string;
+  /** `pods`, `pods/log`. */
+  readonly resource: string;
+  readonly name?: string;
+}
+
+const apiVersion = 'authorization.k8s.io/v1';
+
+/** Asking first keeps refusals, which alarm those who read audit logs, out of them. Cluster-wide without a namespace. */
+export async function isAllowed(
+  { api, signal }: Pick<Patient, 'api' | 'signal'>,
+  permission: Permission,
+  namespace?: string,
+): Promise<boolean> {
+  const [resource, subresource] = permission.resource.split('/');
+  const spec = { resourceAttributes: { ...permission, resource, subresource, namespace } };
+  const { status } = await api.create<{ status: { allowed: boolean } }>(
+    { apiVersion, plural: 'selfsubjectaccessreviews' },
+    { apiVersion, kind: 'SelfSubjectAccessReview', spec },
+    { signal },
+  );
+  return status.allowed;
+}
+
+/** What RBAC grants the caller in the exporter's namespace. Other authorizers may grant more. */
+export async function rulesInNamespace({ api, namespace, signal }: Patient): Promise<Partial<Rule>[]> {
+  const { status } = await api.create<{ status: { resourceRules: Partial<Rule>[] | null } }>(
+    { apiVersion, plural: 'selfsubjectrulesreviews' },
+    { apiVersion, kind: 'SelfSubjectRulesReview', spec: { namespace } },
+    { signal },
+  );
+  return status.resourceRules ?? [];
+}

@@ -1,0 +1,76 @@
+import type { Template } from '../../../collect/cluster/template.js';
+import { jobFor, podFor, type ScanPlan } from '../../../collect/strategies/scan-object.js';
+import { hasStatus, type Collection, type KubeError, type KubeObject } from '../../../core/kube/api.js';
+import { jobs, pods } from '../../../core/kube/collections.js';
+import { clusterNodeName } from '../../../core/model/node.js';
+import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
+import { admitCommand, namespaces, podSecurityLabel } from '../../install/pod-security.js';
+import { isAllowed } from './access.js';
+
+/** Has the API server judge what a scan would create, without creating it. */
+export async function checkAdmission(
+  patient: Patient,
+  template: Template | undefined,
+  node: ScanPlan['node'] = { name: clusterNodeName, uid: '' },
+): Promise<Finding[]> {
+  if (!template) return [];
+  const { options, namespace } = patient;
+  const plan = { cronjob: options.cronjob, template, node, timeout: options.jobTimeout };
+  const what = `of CronJob "${template.name}"`;
+
+  const job = options.strategy === 'job' ? await dryRun(patient, jobs(namespace), jobFor(plan)) : 'untried';
+  if (typeof job !== 'string') return [refused(patient, `A Job ${what}`, job)];
+  const pod = await dryRun(patient, pods(namespace), podFor(plan));
+  if (typeof pod !== 'string') return [refused(patient, `A pod ${what}`, pod)];
+  if (pod === 'admitted') return [ok(`A pod ${what} is admitted.`)];
+
+  const level = template.spec.template.spec.hostPID ? await podSecurityLevel(patient) : undefined;
+  if (level && level !== 'privileged') {
+    const message = `Namespace "${namespace}" enforces Pod Security level "${level}", which refuses pods ${what}.`;
+    return [fail(message, `Run: ${admitCommand(namespace)}`)];
+  }
+  if (job === 'untried') return [];
+  return [ok(`A Job ${what} is admitted. Its pod was not tried: this account may not create pods.`)];
+}
+
+async function dryRun(
+  patient: Patient,
+  collection: Collection,
+  object: KubeObject,
+): Promise<'admitted' | 'untried' | KubeError> {
+  const { api, namespace, signal } = patient;
+  const group = collection.apiVersion.replace(/\/?v1$/, '');
+  if (!(await isAllowed(patient, { verb: 'create', group, resource: collection.plural }, namespace)))
+    return 'untried';
+  try {
+    await api.create(collection, object, { signal, query: { dryRun: 'All' } });
+    return 'admitted';
+  } catch (error) {
+    // Only storage, which comes after admission, knows that this node's scan is running now.
+    if (hasStatus(error, 409)) return 'admitted';
+    if (hasStatus(error, 400, 403, 422)) return error;
+    throw error;
+  }
+}
+
+function refused({ namespace }: Patient, what: string, { message }: KubeError): Finding {
+  const said = `${what} is refused: ${message}`;
+  if (message.includes('violates PodSecurity')) return fail(said, `Run: ${admitCommand(namespace)}`);
+  if (message.includes('exceeded quota')) {
+    return warn(said, `Raise the ResourceQuota of namespace "${namespace}", or lower --concurrency.`);
+  }
+  if (message.includes('looking up service account')) {
+    return fail(said, 'Create that service account: upgrade the chart, or run bootstrap again.');
+  }
+  return fail(
+    said,
+    'Mend the template, or exempt scan pods from that policy: docs/install.md lists what they need.',
+  );
+}
+
+async function podSecurityLevel(patient: Patient): Promise<string | undefined> {
+  const { api, namespace: name, signal } = patient;
+  if (!(await isAllowed(patient, { verb: 'get', group: '', resource: 'namespaces', name }, name)))
+    return undefined;
+  return (await api.get<KubeObject>(namespaces, name, { signal }))?.metadata.labels?.[podSecurityLabel];
+}

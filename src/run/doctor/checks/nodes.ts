@@ -1,0 +1,65 @@
+import { describeNode, type NodeObject } from '../../../collect/cluster/describe-node.js';
+import { skipReason } from '../../../collect/cluster/skip-reason.js';
+import type { Template } from '../../../collect/cluster/template.js';
+import type { CronJob } from '../../../collect/cluster/workloads.js';
+import { nodes as nodeCollection } from '../../../core/kube/collections.js';
+import type { ScanNode, SkipReason } from '../../../core/model/node.js';
+import { parseSelector } from '../../../core/model/selector.js';
+import { plural, someOf } from '../../../core/model/text.js';
+import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
+import { platformLabel, platformOf } from '../../install/platforms.js';
+
+const skipWords: Record<SkipReason, string> = {
+  not_linux: 'not Linux',
+  virtual: 'virtual',
+  excluded: "excluded by --node-selector, or by the template's nodeSelector, affinity or tolerations",
+};
+
+export async function listNodes({ api, options, signal }: Patient, template?: Template): Promise<ScanNode[]> {
+  const selected = parseSelector(options.nodeSelector ?? '');
+  const nodes: ScanNode[] = [];
+  for await (const object of api.list<NodeObject>(nodeCollection, { signal })) {
+    const node = describeNode(object, []);
+    nodes.push({ ...node, skip: skipReason(node, selected, template?.spec.template.spec) });
+  }
+  return nodes;
+}
+
+export function checkNodes(nodes: readonly ScanNode[]): Finding[] {
+  const named = (some: ScanNode[]): string => someOf(some.map(({ name }) => name));
+  const scanned = nodes.filter(({ skip }) => !skip);
+  const down = scanned.filter(({ ready }) => !ready);
+  const findings = [
+    scanned.length > 0
+      ? ok(`${scanned.length} of ${plural(nodes.length, 'node')} will be scanned.`)
+      : fail(
+          `No node can be scanned, of ${nodes.length}.`,
+          "Add a Linux node, or widen --node-selector and the template's nodeSelector, affinity and tolerations.",
+        ),
+  ];
+  for (const [reason, words] of Object.entries(skipWords)) {
+    const skipped = nodes.filter(({ skip }) => skip === reason);
+    if (skipped.length > 0) findings.push(ok(`Skipped as ${words}: ${named(skipped)}.`));
+  }
+  if (down.length > 0) {
+    findings.push(
+      warn(`Not ready, and not scanned until they are: ${named(down)}.`, 'Mend or remove these nodes.'),
+    );
+  }
+  return findings;
+}
+
+/** `minimal` is a choice that people make for their hosts, on any platform. */
+export function checkPlatform(nodes: readonly ScanNode[], cronJob: CronJob | undefined): Finding[] {
+  const preset = cronJob?.metadata.labels?.[platformLabel];
+  const suitable = new Set<string>(nodes.filter(({ skip }) => !skip).map(platformOf));
+  suitable.delete('generic');
+  const [found] = suitable;
+  if (!preset || preset === 'minimal' || !found || suitable.has(preset)) return [];
+  return [
+    warn(
+      `The templates are for platform "${preset}", but the nodes call for "${found}": mounts and permissions will not fit.`,
+      `Set the chart's platform to ${found}, or run bootstrap with --platform ${found}.`,
+    ),
+  ];
+}

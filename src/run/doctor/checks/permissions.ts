@@ -1,0 +1,72 @@
+import pMap from 'p-map';
+import { configMaps } from '../../../core/kube/collections.js';
+import { anchorName } from '../../../core/model/names.js';
+import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
+import * as needs from '../../install/needs.js';
+import type { Rule } from '../../install/rbac.js';
+import { isAllowed, rulesInNamespace, type Permission } from './access.js';
+
+export async function checkPermissions(patient: Patient): Promise<Finding[]> {
+  const [needed, granted] = await Promise.all([neededBy(patient), rulesInNamespace(patient)]);
+  const findings: Finding[] = [];
+  for (const { purpose, scope, rules, optional } of needed) {
+    const namespace = { namespace: patient.namespace, default: 'default', cluster: undefined }[scope];
+    // One review of the namespace answers most. It may be incomplete, so what it lacks is asked singly.
+    const doubtful = rules
+      .flatMap(permissionsIn)
+      .filter((one) => scope !== 'namespace' || !granted.some((rule) => grants(rule, one)));
+    const answers = await pMap(doubtful, (one) => isAllowed(patient, one, namespace), { concurrency: 4 });
+    const missing = doubtful.filter((_, index) => !answers[index]);
+    if (missing.length === 0) continue;
+    findings.push(
+      (optional ? warn : fail)(
+        `To ${purpose}, this account lacks ${describe(missing)} ${namespace ? `in namespace "${namespace}"` : 'cluster-wide'}.`,
+        `Grant that in a ${namespace ? 'Role' : 'ClusterRole'}. The chart does so for the exporter; for a person, run: kube-bench-exporter kubeconfig --profile ops -n ${patient.namespace}`,
+      ),
+    );
+  }
+  if (findings.length > 0) return findings;
+  return [
+    ok(`This account may ${new Intl.ListFormat('en-GB').format(needed.map(({ purpose }) => purpose))}.`),
+  ];
+}
+
+async function neededBy({ api, options, namespace, signal, serving }: Patient): Promise<needs.Need[]> {
+  const hasAnchor = (): Promise<boolean> =>
+    api.get(configMaps(namespace), anchorName(options.cronjob), { signal }).then(Boolean, () => false);
+  const inCluster = options.store === 'cluster' || (options.store === 'auto' && (await hasAnchor()));
+  return [
+    ...needs.needsToKnowNodes(options),
+    needs.needToScan(options.strategy),
+    ...(inCluster ? [needs.needToReadResults, needs.needToStoreResults] : []),
+    ...needs.needsOfFeatures(options),
+    ...(serving && options.nodeEvents ? [needs.needToPostNodeEvents] : []),
+  ];
+}
+
+function permissionsIn({ apiGroups: [group = ''], resources, verbs, resourceNames }: Rule): Permission[] {
+  return resources.flatMap((resource) =>
+    verbs.flatMap((verb) => (resourceNames ?? [undefined]).map((name) => ({ verb, group, resource, name }))),
+  );
+}
+
+function grants(rule: Partial<Rule>, { verb, group, resource, name = '' }: Permission): boolean {
+  const holds = (list: string[] | undefined, value: string): boolean =>
+    list?.some((one) => one === '*' || one === value) ?? false;
+  return (
+    holds(rule.verbs, verb) &&
+    holds(rule.apiGroups, group) &&
+    holds(rule.resources, resource) &&
+    (!rule.resourceNames?.length || rule.resourceNames.includes(name))
+  );
+}
+
+/** `create, delete on jobs.batch; get on pods/log`. */
+function describe(permissions: readonly Permission[]): string {
+  const verbs = new Map<string, Set<string>>();
+  for (const { verb, group, resource } of permissions) {
+    const kind = group ? `${resource}.${group}` : resource;
+    verbs.set(kind, (verbs.get(kind) ?? new Set<string>()).add(verb));
+  }
+  return [...verbs].map(([kind, set]) => `${[...set].join(', ')} on ${kind}`).join('; ');
+}

@@ -1,0 +1,29 @@
+import type { Options } from '../../core/config/options.js';
+import type { KubeApi } from '../../core/kube/api.js';
+import type { ScanNode } from '../../core/model/node.js';
+
+export interface Diagnosis {
+  readonly check: string;
+  readonly level: 'ok' | 'warn' | 'fail';
+  readonly message: string;
+  readonly cure?: string;
+}
+
+/** The installation that is looked at. */
+export interface Patient {
+  readonly api: KubeApi;
+  readonly options: Options;
+  readonly namespace: string;
+  readonly signal: AbortSignal;
+  /** The caller is the daemon, and so needs the daemon's permissions. */
+  readonly serving: boolean;
+  /** With their skip reasons, where the caller has them already. */
+  readonly nodes?: readonly ScanNode[];
+}
+
+/** A diagnosis, before it is filed under its check. */
+export type Finding = Omit<Diagnosis, 'check'>;
+
+export const ok = (message: string): Finding => ({ level: 'ok', message });
+export const warn = (message: string, cure: string): Finding => ({ level: 'warn', message, cure });
+export const fail = (message: string, cure: string): Finding => ({ level: 'fail', message, cure });

@@ -1,0 +1,55 @@
+import { describeNode, type NodeObject } from '../../collect/cluster/describe-node.js';
+import type { KubeApi, KubeObject } from '../../core/kube/api.js';
+import { cronJobs, nodes, pathOf } from '../../core/kube/collections.js';
+import { anchorLabel, anchorName } from '../../core/model/names.js';
+import { ownLabels } from './ownership.js';
+import { platformLabel, platformNames, platformOf, scannerImage, type PlatformName } from './platforms.js';
+import { podSecurityLabel } from './pod-security.js';
+import { profileNames, profileObjects } from './profiles.js';
+import type { Manifest } from './rbac.js';
+import { scannerObjects, type Scanners } from './scanner-objects.js';
+
+export type Place = Pick<Scanners, 'namespace' | 'cronjob'>;
+
+export function namespaceObject(name: string): Manifest {
+  const labels = { ...ownLabels('namespace'), [podSecurityLabel]: 'privileged' };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
+}
+
+/** With it, command lines keep their results in the cluster, where everyone sees the same. */
+export function anchorObject({ namespace, cronjob }: Place): Manifest {
+  const labels = { ...ownLabels('store'), [anchorLabel]: cronjob };
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: anchorName(cronjob), namespace, labels } };
+}
+
+/** What an earlier run, for another platform or benchmark, may have made besides `wanted`. */
+export function objectsLeftOver(place: Place, wanted: readonly Manifest[]): Manifest[] {
+  return everyScannerObject(place).filter(
+    ({ kind, metadata }) => !wanted.some((one) => one.kind === kind && one.metadata.name === metadata.name),
+  );
+}
+
+/** All that `bootstrap` and `kubeconfig` may have made, less the namespace. */
+export function everyObject(place: Place): Manifest[] {
+  const profiles = profileNames.flatMap((profile) =>
+    profileObjects(profile, place.namespace, { cronjob: place.cronjob, strategy: 'job' }),
+  );
+  return [anchorObject(place), ...everyScannerObject(place), ...profiles];
+}
+
+/** The platform of the last run, else the one that a node shows. */
+export async function findPlatform(api: KubeApi, place: Place, signal: AbortSignal): Promise<PlatformName> {
+  const template = await api.get<KubeObject>(cronJobs(place.namespace), place.cronjob, { signal });
+  const earlier = platformNames.find((name) => name === template?.metadata.labels?.[platformLabel]);
+  if (earlier) return earlier;
+  const query = { limit: '20' };
+  const { items } = await api.request<{ items: NodeObject[] }>('GET', pathOf(nodes), { signal, query });
+  return (
+    items.map((node) => platformOf(describeNode(node, []))).find((name) => name !== 'generic') ?? 'generic'
+  );
+}
+
+/** No platform has an object that `aks` lacks. */
+function everyScannerObject(place: Place): Manifest[] {
+  return scannerObjects({ ...place, platform: 'aks', image: scannerImage });
+}

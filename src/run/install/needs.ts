@@ -1,0 +1,97 @@
+import type { Options } from '../../core/config/options.js';
+import { clusterTemplateName, leaseName, tlsSecretName } from '../../core/model/names.js';
+import { rule, type Rule } from './rbac.js';
+
+// The permissions that each kind of work takes. `doctor` checks them, `kubeconfig` grants them,
+// and a test holds the chart's roles to them.
+
+export interface Need {
+  /** Completes "needed to". */
+  readonly purpose: string;
+  /** `namespace` is the exporter's own. */
+  readonly scope: 'namespace' | 'default' | 'cluster';
+  readonly rules: readonly Rule[];
+  /** Scans go on without it. */
+  readonly optional?: true;
+}
+
+const watch = ['get', 'list', 'watch'];
+const write = ['create', 'update', 'patch', 'delete'];
+
+export function needsToKnowNodes({ cronjob, strategy }: Pick<Options, 'cronjob' | 'strategy'>): Need[] {
+  const templates = rule('batch', ['cronjobs'], watch, [cronjob, clusterTemplateName(cronjob)]);
+  const needs: Need[] = [
+    { purpose: 'know the nodes', scope: 'cluster', rules: [rule('', ['nodes'], watch)] },
+  ];
+  if (strategy !== 'daemonset')
+    needs.push({ purpose: 'read the templates', scope: 'namespace', rules: [templates] });
+  return needs;
+}
+
+export function needToScan(strategy: Options['strategy']): Need {
+  const rules = [rule('', ['pods'], watch), rule('', ['pods/log'], ['get'])];
+  if (strategy === 'pod') rules.push(rule('', ['pods'], ['create', 'delete']));
+  if (strategy === 'job') rules.push(rule('batch', ['jobs'], [...watch, 'create', 'delete']));
+  if (strategy !== 'daemonset') rules.push(rule('', ['events'], ['list', 'watch']));
+  return { purpose: 'scan', scope: 'namespace', rules };
+}
+
+export const needToReadResults: Need = {
+  purpose: 'read stored results',
+  scope: 'namespace',
+  rules: [rule('', ['configmaps'], watch)],
+};
+
+export const needToStoreResults: Need = {
+  purpose: 'store results',
+  scope: 'namespace',
+  rules: [rule('', ['configmaps'], write)],
+};
+
+export const needToPostNodeEvents: Need = {
+  purpose: 'post Events on Nodes (--node-events)',
+  scope: 'default',
+  rules: [rule('', ['events'], ['create'])],
+  optional: true,
+};
+
+/** For the features of `serve` that are off unless asked for. */
+export function needsOfFeatures({
+  cronjob,
+  leaderElect,
+  tls,
+  tlsSecret,
+  auth,
+  policyReports,
+}: Options): Need[] {
+  const needs: (Need | false)[] = [
+    leaderElect && {
+      purpose: 'elect a leader',
+      scope: 'namespace',
+      rules: [rule('coordination.k8s.io', ['leases'], ['get', 'update'], [leaseName(cronjob)])],
+    },
+    tls === 'self-signed' && {
+      purpose: 'keep the certificate',
+      scope: 'namespace',
+      rules: [rule('', ['secrets'], [...watch, 'update'], [tlsSecret ?? tlsSecretName(cronjob)])],
+    },
+    auth === 'kubernetes' && {
+      purpose: 'check bearer tokens',
+      scope: 'cluster',
+      rules: [
+        rule('authentication.k8s.io', ['tokenreviews'], ['create']),
+        rule('authorization.k8s.io', ['subjectaccessreviews'], ['create']),
+      ],
+    },
+    policyReports && {
+      purpose: 'write policy reports',
+      scope: 'cluster',
+      rules: [
+        rule('wgpolicyk8s.io', ['clusterpolicyreports'], ['list', 'watch', 'create', 'patch', 'delete']),
+        rule('openreports.io', ['clusterreports'], ['list', 'watch', 'create', 'patch', 'delete']),
+      ],
+      optional: true,
+    },
+  ];
+  return needs.filter((need) => need !== false);
+}

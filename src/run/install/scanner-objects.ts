@@ -1,0 +1,90 @@
+import { stringify } from 'yaml';
+import { clusterTemplateName, scannerContainer } from '../../core/model/names.js';
+import { ownLabels } from './ownership.js';
+import { platformLabel, platforms, type PlatformName } from './platforms.js';
+import { accountObjects, type Manifest, type Rule } from './rbac.js';
+import { clusterPod, kubectlConfig, kubectlConfigName, nodePod, type ScannerPod } from './scanner-pods.js';
+
+export interface Scanners {
+  readonly namespace: string;
+  readonly cronjob: string;
+  readonly platform: PlatformName;
+  readonly image: string;
+  /** Left out, kube-bench chooses. */
+  readonly benchmark?: string;
+}
+
+type Role = 'node' | 'cluster';
+
+/** Both templates, each after what it needs. A test holds them equal to the chart's. */
+export function scannerObjects(scanners: Scanners): Manifest[] {
+  const { namespace, cronjob } = scanners;
+  const platform = platforms[scanners.platform];
+  const detection = scanners.benchmark ? [] : platform.detectionRules;
+  return [
+    ...account(scanners, 'node', detection),
+    template(scanners, 'node', nodePod(platform)),
+    ...account(scanners, 'cluster', [...detection, ...platform.auditRules]),
+    {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: kubectlConfigName(cronjob), namespace, labels: ownLabels('cluster-scanner') },
+      data: { config: stringify(kubectlConfig) },
+    },
+    template(scanners, 'cluster', clusterPod(platform, cronjob)),
+  ];
+}
+
+function account({ namespace, cronjob }: Scanners, role: Role, rules: readonly Rule[]): Manifest[] {
+  const labels = ownLabels(`${role}-scanner`);
+  const clusterRules = rules.length > 0 ? rules : undefined;
+  return accountObjects({ name: `${cronjob}-${role}`, namespace, labels, clusterRules });
+}
+
+function template(scanners: Scanners, role: Role, own: ScannerPod): Manifest {
+  const { namespace, cronjob, platform, image, benchmark } = scanners;
+  const labels = { 'app.kubernetes.io/name': 'kube-bench', 'app.kubernetes.io/component': `${role}-scanner` };
+  const scanner = {
+    name: scannerContainer,
+    image,
+    imagePullPolicy: 'IfNotPresent',
+    command: ['kube-bench'],
+    args: [...own.args, ...(benchmark ? ['--benchmark', benchmark] : [])],
+    ...own.container,
+    volumeMounts: [...own.mounts, { name: 'tmp', mountPath: '/tmp' }],
+  };
+  const pod = {
+    // A sidecar would outlive the scan, and a scan is no reason to keep a node.
+    metadata: {
+      labels: { ...labels, 'sidecar.istio.io/inject': 'false', 'kuma.io/sidecar-injection': 'disabled' },
+      annotations: {
+        'linkerd.io/inject': 'disabled',
+        'consul.hashicorp.com/connect-inject': 'false',
+        'cluster-autoscaler.kubernetes.io/safe-to-evict': 'true',
+      },
+    },
+    spec: {
+      restartPolicy: 'Never',
+      serviceAccountName: `${cronjob}-${role}`,
+      enableServiceLinks: false,
+      terminationGracePeriodSeconds: 5,
+      ...own.pod,
+      containers: [scanner],
+      volumes: [...own.volumes, { name: 'tmp', emptyDir: {} }],
+    },
+  };
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'CronJob',
+    metadata: {
+      name: role === 'node' ? cronjob : clusterTemplateName(cronjob),
+      namespace,
+      labels: { ...ownLabels(`${role}-scanner`), [platformLabel]: platform },
+    },
+    spec: {
+      suspend: true,
+      schedule: '0 0 1 1 *',
+      jobTemplate: { metadata: { labels }, spec: { backoffLimit: 0, template: pod } },
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import type { Logger } from 'pino';
+import { KubeError, type KubeApi } from '../../core/kube/api.js';
+import { isClosed } from '../../core/kube/failures.js';
+import { pause } from '../../core/kube/waiting.js';
+import { ExpectedError, messageOf } from '../../core/model/errors.js';
+import { leaseClient } from './lease-client.js';
+import { merged, microTime, requestOn, withRequest, type Lease, type ScanRequest } from './lease.js';
+import { beginTerm, type Term } from './term.js';
+
+export interface ElectionOptions {
+  api: KubeApi;
+  namespace: string;
+  /** Of the Lease. */
+  name: string;
+  identity: string;
+  log: Logger;
+  /** `signal` aborts the moment that leadership ends. A replica may lead again later. */
+  onLead(signal: AbortSignal): void;
+  /** Called on the leader only. Undefined means every node. */
+  onScanRequest(nodes: string[] | undefined): void;
+  leaseSeconds?: number;
+}
+
+export interface Election {
+  readonly leading: boolean;
+  /** Resolves once the request is with the leader, or on the Lease, where the leader will find it. */
+  requestScan(nodes: string[] | undefined): Promise<void>;
+  /** Stops leading, and frees the Lease for the next replica. Takes at most 2 s and never rejects. */
+  leave(): Promise<void>;
+}
+
+export function joinElection(options: ElectionOptions): Election {
+  const { identity, log, leaseSeconds = 15 } = options;
+  // Of 15 s: a follower looks every second; the leader renews every 2 s, and stops after 10 s without.
+  const beatMs = (leaseSeconds * 1000) / 15;
+  const client = leaseClient(options.api, options.namespace, options.name);
+  const leaving = new AbortController();
+  let term: Term | undefined;
+  let acquireTime: string | undefined;
+  let written: Lease | undefined;
+  let requested: ScanRequest | undefined;
+  let lastSeen = { renewal: '', freeAt: 0 };
+
+  // The identity alone would not do: two processes may have been given the same one.
+  const isOurs = ({ spec }: Lease): boolean =>
+    spec?.holderIdentity === identity && spec.acquireTime === acquireTime;
+
+  /** Another machine's clock is never compared with ours: a Lease expires once we have seen it stand still. */
+  function isFree({ spec }: Lease): boolean {
+    if (spec?.holderIdentity) {
+      const renewal = `${spec.holderIdentity} ${spec.renewTime}`;
+      const freeAt = performance.now() + (spec.leaseDurationSeconds ?? leaseSeconds) * 1000;
+      if (renewal !== lastSeen.renewal) lastSeen = { renewal, freeAt };
+    } else if (spec?.renewTime) {
+      return true;
+    }
+    // A Lease that was deleted or blanked, and not handed over, may still have a holder that has not noticed.
+    return performance.now() >= lastSeen.freeAt;
+  }
+
+  function claimed(lease: Lease): Lease {
+    const renewTime = microTime(new Date());
+    const takeover = !isOurs(lease);
+    if (takeover) acquireTime = renewTime;
+    const leaseTransitions = (lease.spec?.leaseTransitions ?? -1) + Number(takeover);
+    const spec = { holderIdentity: identity, leaseDurationSeconds: leaseSeconds, acquireTime, renewTime };
+    return { ...withRequest(lease, undefined), spec: { ...spec, leaseTransitions } };
+  }
+
+  /** Takes or renews the Lease where it may. Resolves to the beats to wait before the next turn. */
+  async function takeTurn(): Promise<number> {
+    const known = written;
+    written = undefined;
+    const lease = known ?? (await client.read(leaving.signal));
+    if (!isOurs(lease) && !isFree(lease)) {
+      term?.end(`${lease.spec?.holderIdentity} holds the Lease`);
+      requested = undefined;
+      return 1;
+    }
+    // Held until a write is known to have succeeded, as one whose answer is lost also clears the annotation.
+    const request = requestOn(lease);
+    if (request) requested = merged(requested, request);
+
+    const until = performance.now() + 10 * beatMs;
+    written = await client.write(claimed(lease), leaving.signal);
+    if (!written || leaving.signal.aborted || performance.now() >= until) return 0.1;
+    lead(until);
+    if (requested) options.onScanRequest(requested.nodes);
+    requested = undefined;
+    return 2;
+  }
+
+  function lead(until: number): void {
+    if (term?.running) return term.extend(until);
+    term?.end('the Lease was renewed too late');
+    const { signal } = (term = beginTerm(until));
+    signal.onabort = () => log[leaving.signal.aborted ? 'info' : 'warn'](messageOf(signal.reason));
+    log.info({ lease: options.name, identity }, 'This replica is now the leader');
+    options.onLead(signal);
+  }
+
+  async function run(): Promise<void> {
+    let complaint: string | undefined;
+    while (!leaving.signal.aborted) {
+      let beats = 1;
+      try {
+        beats = await takeTurn();
+        complaint = undefined;
+      } catch (error) {
+        if (leaving.signal.aborted || isClosed(error)) return;
+        if (!(error instanceof KubeError)) throw error;
+        if (error.message !== complaint) log.warn((complaint = error.message));
+      }
+      await pause(beats * beatMs, leaving.signal);
+    }
+  }
+  void run();
+
+  return {
+    get leading() {
+      return term?.running ?? false;
+    },
+    async requestScan(nodes) {
+      if (term?.running) return options.onScanRequest(nodes);
+      if (!(await client.update((lease) => withRequest(lease, merged(requestOn(lease), { nodes })))))
+        throw new ExpectedError('Too many scans are being asked for at once. Try again.');
+    },
+    async leave() {
+      leaving.abort();
+      term?.end('it is shutting down');
+      if (acquireTime === undefined) return;
+      const released = (lease: Lease): Lease | undefined =>
+        isOurs(lease) ? { ...lease, spec: { ...lease.spec, holderIdentity: undefined } } : undefined;
+      await client
+        .update(released, AbortSignal.timeout(1900))
+        .catch((error) => log.warn(`The Lease was not handed over, and will expire: ${messageOf(error)}`));
+    },
+  };
+}

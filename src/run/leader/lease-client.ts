@@ -1,0 +1,43 @@
+import { hasStatus, type KubeApi } from '../../core/kube/api.js';
+import { leases } from '../../core/kube/collections.js';
+import { pause } from '../../core/kube/waiting.js';
+import { emptyLease, type Lease } from './lease.js';
+
+export interface LeaseClient {
+  /** A Lease that does not exist reads as an empty one with no resourceVersion. */
+  read(signal?: AbortSignal): Promise<Lease>;
+  /** Undefined where someone else wrote first. */
+  write(lease: Lease, signal?: AbortSignal): Promise<Lease | undefined>;
+  /** Reads, changes and writes until that succeeds. False if others kept writing first. */
+  update(change: (lease: Lease) => Lease | undefined, signal?: AbortSignal): Promise<boolean>;
+}
+
+const mostConflicts = 10;
+
+export function leaseClient(api: KubeApi, namespace: string, name: string): LeaseClient {
+  const collection = leases(namespace);
+  const quickly = { urgent: true, retries: 1, timeoutMs: 3000 };
+
+  const client: LeaseClient = {
+    read: async (signal) =>
+      (await api.get<Lease>(collection, name, { ...quickly, signal })) ?? emptyLease(name),
+    async write(lease, signal) {
+      const exists = lease.metadata.resourceVersion !== undefined;
+      try {
+        return await api[exists ? 'replace' : 'create']<Lease>(collection, lease, { ...quickly, signal });
+      } catch (error) {
+        if (hasStatus(error, 409) || (exists && hasStatus(error, 404))) return undefined;
+        throw error;
+      }
+    },
+    async update(change, signal) {
+      for (let conflicts = 0; conflicts < mostConflicts; conflicts++) {
+        const changed = change(await client.read(signal));
+        if (!changed || (await client.write(changed, signal))) return true;
+        await pause(Math.random() * 50 * conflicts, signal);
+      }
+      return false;
+    },
+  };
+  return client;
+}

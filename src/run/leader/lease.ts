@@ -1,0 +1,51 @@
+import type { KubeObject } from '../../core/kube/api.js';
+import { productName } from '../../core/model/names.js';
+
+export interface Lease extends KubeObject {
+  spec?: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    acquireTime?: string;
+    renewTime?: string;
+    leaseTransitions?: number;
+  };
+}
+
+/** Node names, or undefined for every node. */
+export interface ScanRequest {
+  readonly nodes: string[] | undefined;
+}
+
+const requestAnnotation = `${productName}/scan-request`;
+const everyNode = '*';
+/** The Lease is read every second, so it must stay small. A longer list becomes a request for every node. */
+const longestRequest = 16_384;
+
+export function emptyLease(name: string): Lease {
+  return { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name } };
+}
+
+/** A Lease's times must have exactly six decimals. */
+export function microTime(time: Date): string {
+  return time.toISOString().replace('Z', '000Z');
+}
+
+export function requestOn(lease: Lease): ScanRequest | undefined {
+  const text = lease.metadata.annotations?.[requestAnnotation];
+  if (!text) return undefined;
+  return { nodes: text === everyNode ? undefined : text.split(',') };
+}
+
+export function merged(first: ScanRequest | undefined, second: ScanRequest): ScanRequest {
+  if (!first) return second;
+  return { nodes: first.nodes && second.nodes && [...new Set([...first.nodes, ...second.nodes])] };
+}
+
+/** Sets the request, or removes it. */
+export function withRequest(lease: Lease, request: ScanRequest | undefined): Lease {
+  const annotations = { ...lease.metadata.annotations };
+  const list = request?.nodes?.join(',');
+  if (!request) delete annotations[requestAnnotation];
+  else annotations[requestAnnotation] = list === undefined || list.length > longestRequest ? everyNode : list;
+  return { ...lease, metadata: { ...lease.metadata, annotations } };
+}

@@ -1,0 +1,128 @@
+import { createHash } from 'node:crypto';
+import { TokenBucket } from 'limiter';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import type { KubeApi } from '../../core/kube/api.js';
+import { messageOf } from '../../core/model/errors.js';
+import { actionFor, reviewAccess, reviewToken, type Action, type User } from './reviews.js';
+
+export type Verdict = 200 | 401 | 403 | 503;
+export type AccessCheck = (request: {
+  authorization: string | undefined;
+  method: string;
+  path: string;
+}) => Promise<Verdict>;
+
+/** An admission is reviewed again after this long, in the background. */
+const recheckMs = 60_000;
+/** An admission that no review has confirmed for this long is over. */
+const admissionMs = 600_000;
+const refusalMs = 10_000;
+const mostEntries = 2048;
+const reviewsPerSecond = 10;
+
+/** Checks bearer tokens with the API server. It fails closed: 503 where it cannot tell. */
+export function createAccessCheck(options: {
+  api: KubeApi;
+  log: Logger;
+  clock?: { now(): number };
+}): AccessCheck {
+  const { api, log, clock = performance } = options;
+  const cache = <Value extends object | number | boolean>(ttl: number): LRUCache<string, Value> =>
+    new LRUCache({ max: mostEntries, ttl, ttlResolution: 0, perf: clock });
+  // Only a review that succeeds adds to the first three, so wrong tokens cannot push anything out of them.
+  const admitted = cache<{ recheckAt: number }>(admissionMs);
+  const familiar = cache<true>(admissionMs);
+  const users = cache<User>(recheckMs);
+  const refused = cache<401 | 403>(refusalMs);
+  const underWay = new Map<string, Promise<Verdict>>();
+  const budgets = { familiar: reviewBudget(), strangers: reviewBudget() };
+  let quietUntil = 0;
+
+  function unavailable(why: string): 503 {
+    if (clock.now() >= quietUntil) {
+      log.warn(`A caller's access could not be reviewed. ${why}`);
+      quietUntil = clock.now() + 30_000;
+    }
+    return 503;
+  }
+
+  async function review(token: string, action: Action, key: string): Promise<Verdict> {
+    const tokenKey = digest(token);
+    const known = users.get(tokenKey);
+    const user = known ?? (await reviewToken(api, token));
+    if (user && !known) users.set(tokenKey, user);
+    if (user && (await reviewAccess(api, user, action))) {
+      admitted.set(key, { recheckAt: clock.now() + recheckMs });
+      familiar.set(callerOf(token), true);
+      return 200;
+    }
+    const verdict = user ? 403 : 401;
+    if (user) log.info({ user: user.username, ...action }, 'Refused a caller that lacks this nonResourceURL');
+    admitted.delete(key);
+    refused.set(user ? key : tokenKey, verdict);
+    return verdict;
+  }
+
+  function startReview(token: string, action: Action, key: string): Promise<Verdict> {
+    const verdict = review(token, action, key)
+      .catch((error) => unavailable(messageOf(error)))
+      .finally(() => underWay.delete(key));
+    underWay.set(key, verdict);
+    return verdict;
+  }
+
+  return async ({ authorization, method, path }) => {
+    const token = /^Bearer +([!-~]+) *$/i.exec(authorization ?? '')?.[1];
+    if (token === undefined) return 401;
+    const action = actionFor(method, path);
+    const key = digest(`${token} ${action.verb} ${action.path}`);
+    const refusal = refused.get(digest(token)) ?? refused.get(key);
+    if (refusal) return refusal;
+
+    const admission = admitted.get(key);
+    if (admission) {
+      if (clock.now() >= admission.recheckAt && !underWay.has(key)) {
+        admission.recheckAt = clock.now() + refusalMs;
+        void startReview(token, action, key);
+      }
+      return 200;
+    }
+
+    const shared = underWay.get(key);
+    if (shared) return shared;
+    const budget = familiar.has(callerOf(token)) ? budgets.familiar : budgets.strangers;
+    return budget.tryRemoveTokens(1)
+      ? startReview(token, action, key)
+      : unavailable(`More than ${reviewsPerSecond} unknown callers a second are asking.`);
+  };
+}
+
+function reviewBudget(): TokenBucket {
+  const bucket = new TokenBucket({
+    bucketSize: 3 * reviewsPerSecond,
+    tokensPerInterval: reviewsPerSecond,
+    interval: 'second',
+  });
+  bucket.content = bucket.bucketSize;
+  return bucket;
+}
+
+/**
+ * The same for a service account's tokens, so that a scraper whose token rotates during a flood is still
+ * reviewed. The claim is not verified: it chooses a budget, and never admits.
+ */
+function callerOf(token: string): string {
+  try {
+    const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as {
+      'kubernetes.io': { serviceaccount: { uid: string } };
+    };
+    return digest(`account ${claims['kubernetes.io'].serviceaccount.uid}`);
+  } catch {
+    return digest(token);
+  }
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('base64');
+}

@@ -1,0 +1,72 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { createSecureContext } from 'node:tls';
+import type { Logger } from 'pino';
+import { pause } from '../../core/kube/waiting.js';
+import { messageOf, UsageError } from '../../core/model/errors.js';
+import type { KeyPair } from './key-pair.js';
+
+interface Files {
+  certFile: string;
+  keyFile: string;
+  log: Logger;
+  signal: AbortSignal;
+}
+
+/** The kubelet updates a mounted Secret by swapping a link above the files, which a file watch would miss. */
+const pollMs = 1000;
+
+/** Gives `use` the pair now and whenever it changes. A pair that is broken, or half written, is passed over. */
+export async function followCertificateFiles(files: Files, use: (pair: KeyPair) => void): Promise<void> {
+  let good = await readPair(files);
+  use(good);
+
+  async function follow(): Promise<void> {
+    let complaint: string | undefined;
+    while ((await pause(pollMs, files.signal), !files.signal.aborted)) {
+      try {
+        good = await readPair(files, good);
+        complaint = undefined;
+      } catch (error) {
+        if (messageOf(error) !== complaint)
+          files.log.warn(`${(complaint = messageOf(error))} The last good certificate is still served.`);
+      }
+      use(good);
+    }
+  }
+  void follow();
+}
+
+async function readPair({ certFile, keyFile }: Files, known?: KeyPair): Promise<KeyPair> {
+  const pair = { cert: await read('--tls-cert-file', certFile), key: await read('--tls-key-file', keyFile) };
+  if (pair.cert === known?.cert && pair.key === known.key) return known;
+
+  const certificate = orRefuse(
+    () => new X509Certificate(pair.cert),
+    `--tls-cert-file ${certFile} holds no PEM certificate`,
+  );
+  const key = orRefuse(
+    () => createPrivateKey({ key: pair.key, passphrase: '' }),
+    `--tls-key-file ${keyFile} holds no unencrypted PEM private key`,
+  );
+  if (!certificate.checkPrivateKey(key))
+    throw new UsageError(`The key in ${keyFile} is not that of the first certificate in ${certFile}.`);
+  orRefuse(() => createSecureContext(pair), `The chain in ${certFile} is damaged, or its key is too weak`);
+  return pair;
+}
+
+async function read(flag: string, file: string): Promise<string> {
+  try {
+    return new TextDecoder().decode(await readFile(file));
+  } catch (error) {
+    throw new UsageError(`Cannot read ${flag}: ${messageOf(error)}.`);
+  }
+}
+
+function orRefuse<T>(attempt: () => T, fault: string): T {
+  try {
+    return attempt();
+  } catch {
+    throw new UsageError(`${fault}.`);
+  }
+}

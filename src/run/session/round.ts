@@ -1,0 +1,71 @@
+import { nodeTargetsOnly } from '../../collect/strategies/template-for.js';
+import { nearest } from '../../core/config/problems.js';
+import { UsageError } from '../../core/model/errors.js';
+import type { ScanNode } from '../../core/model/node.js';
+import { recordOf, ttlOf } from '../../collect/schedule/due.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { scanProblems } from '../commands/problems.js';
+import type { Session } from './session.js';
+
+export interface Round {
+  /** The nodes that were scanned, with success or not. */
+  readonly tried: ReadonlySet<string>;
+  readonly view: ClusterView;
+  readonly problems: string[];
+}
+
+/** What `scan` and `status` share: scans the chosen nodes, or all, and keeps the merged file. */
+export async function runRound(
+  session: Session,
+  chosen: readonly ScanNode[],
+  ifStale: boolean,
+): Promise<Round> {
+  const { store, options, inventory } = session;
+  const now = Date.now();
+  const isOld = (node: ScanNode): boolean =>
+    now - (recordOf(node, store.records)?.scan?.at ?? -Infinity) >= ttlOf(node, options);
+  // With the cluster template gone, its targets are the nodes' again.
+  const lacksTargets = (node: ScanNode): boolean =>
+    Boolean(
+      inventory.rulesOutClusterScan &&
+      recordOf(node, store.records)?.scan?.templateHash.endsWith(nodeTargetsOnly),
+    );
+  const wanted = chosen.filter((node) => !node.skip && (!ifStale || isOld(node) || lacksTargets(node)));
+  const scannable = wanted.filter(({ ready }) => ready);
+  await session.scan(scannable, ifStale);
+
+  const view = session.view();
+  const tried = new Set(scannable.map(({ name }) => name));
+  const wantedNames = new Set(wanted.map(({ name }) => name));
+  const problems = [
+    ...session.problems,
+    // What is wrong with a file is among the session's own problems.
+    ...(options.strategy === 'file'
+      ? []
+      : scanProblems(
+          view.nodes.filter(({ name }) => wantedNames.has(name)),
+          isOld,
+        )),
+    ...(store.writeError ? [store.writeError] : []),
+  ];
+  if (options.mergedFile) {
+    const { writeMergedFile } = await import('./merged-file.js');
+    problems.push(...(await writeMergedFile(options.mergedFile, view, store.evidence)));
+  }
+  return { tried, view, problems };
+}
+
+export function chooseNodes(
+  { inventory: { nodes } }: Session,
+  names: readonly string[] | undefined,
+): ScanNode[] {
+  if (names?.length === 0)
+    throw new UsageError('--node is empty. Name a node, or leave the flag out to scan all.');
+  return [...new Set(names ?? nodes.keys())].map((name) => {
+    const node = nodes.get(name);
+    if (node) return node;
+    throw new UsageError(
+      `There is no node "${name}".${nodes.size > 0 ? ` Did you mean ${nearest(name, [...nodes.keys()])}?` : ''}`,
+    );
+  });
+}

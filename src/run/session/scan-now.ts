@@ -1,0 +1,67 @@
+import { SingleBar } from 'cli-progress';
+import pMap from 'p-map';
+import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
+import { onAbort } from '../../core/kube/waiting.js';
+import type { ScanNode } from '../../core/model/node.js';
+import { recordOf, ttlOf } from '../../collect/schedule/due.js';
+import { scanNode, wholeSecond } from '../../collect/schedule/scan-node.js';
+import type { Store } from '../../keep/store/store.js';
+import { startCollector, type Surroundings } from './cluster-parts.js';
+
+/** Scans these nodes once. What came of it is in the store. */
+export async function scanNow(
+  surroundings: Surroundings,
+  { store, inventory }: { store: Store; inventory: ClusterInventory },
+  nodes: readonly ScanNode[],
+  ifStale: boolean,
+): Promise<void> {
+  if (nodes.length === 0) return;
+  const { options, signal } = surroundings;
+  const askedAt = Date.now();
+  const demands = nodes.map((node) => ({
+    node,
+    known: recordOf(node, store.records),
+    notBefore: wholeSecond(ifStale ? askedAt - ttlOf(node, options) : askedAt),
+    mayStart: () => true,
+  }));
+  const collector = await startCollector(surroundings, inventory);
+  await collector.ready;
+
+  const running = new Map<ScanNode, AbortController>();
+  const isGone = ({ name, uid }: ScanNode): boolean => inventory.nodes.get(name)?.uid !== uid;
+  inventory.onChange(() => running.forEach((stop, node) => isGone(node) && stop.abort()));
+  const stopListening = onAbort([signal], () => running.forEach((stop) => stop.abort()));
+
+  let failed = 0;
+  // Draws only on a terminal.
+  const bar = new SingleBar({
+    format: 'Scanning {bar} {value}/{total}, {failed} failed',
+    clearOnComplete: true,
+    barsize: 30,
+  });
+  bar.start(nodes.length, 0, { failed: 0 });
+
+  async function scanOne(demand: (typeof demands)[number]): Promise<void> {
+    const stop = new AbortController();
+    running.set(demand.node, stop);
+    try {
+      if (signal.aborted || isGone(demand.node)) return;
+      const { failure } = await scanNode({ store, inventory, collector }, demand, stop.signal);
+      if (failure) failed++;
+    } catch (error) {
+      if (!stop.signal.aborted) throw error;
+    } finally {
+      running.delete(demand.node);
+      bar.increment(1, { failed });
+    }
+  }
+
+  try {
+    await pMap(demands, scanOne, { concurrency: options.concurrency });
+  } finally {
+    bar.stop();
+    stopListening();
+  }
+  signal.throwIfAborted();
+  await store.saveUnsaved();
+}

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import type { OptionName, Options } from '../../core/config/options.js';
+
+/** What a daemon tells command lines through the anchor, so that they give its answers. */
+const settingsSchema = z.object({
+  strategy: z.enum(['job', 'pod', 'daemonset']),
+  label: z.string(),
+  ttl: z.number(),
+  clusterTtl: z.number(),
+  staleAfter: z.number().optional(),
+  schedule: z.string(),
+  timezone: z.string().optional(),
+  // A command line shares the daemon's Jobs, and must not give up on one before the daemon would.
+  jobTimeout: z.number(),
+  clusterJobTimeout: z.number(),
+  startTimeout: z.number(),
+  maxLogSize: z.number(),
+  concurrency: z.number(),
+  qps: z.number(),
+  nodeSelector: z.string().optional(),
+  enforce: z.array(z.string()).optional(),
+  clusterName: z.string().optional(),
+  nodeGroupLabel: z.array(z.string()),
+  waiverText: z.string().optional(),
+});
+
+export function encodeSettings(options: Options, waiverText: string | undefined): string {
+  return JSON.stringify(settingsSchema.parse({ ...options, waiverText }));
+}
+
+/** The user's own options win. Undefined where the text is not a daemon's settings. */
+export function withSettings(
+  options: Options,
+  given: ReadonlySet<OptionName>,
+  text: string,
+): { options: Options; waiverText: string | undefined } | undefined {
+  try {
+    const { waiverText, ...settings } = settingsSchema.partial().parse(JSON.parse(text));
+    const inherited = Object.entries(settings).filter(([name]) => !given.has(name as OptionName));
+    return { options: { ...options, ...Object.fromEntries(inherited) }, waiverText };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,59 @@
+import { clusterNodeName } from '../../core/model/node.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { NodeState, NodeView } from '../../decide/view/node-view.js';
+import { iso, namesOf } from '../contract/describe.js';
+import { groupBy } from '../../core/model/group-by.js';
+import type { Gap, Summary } from '../contract/schemas.js';
+import { counted, number } from '../contract/words.js';
+
+const worstFirst: NodeState[] = ['unscanned', 'stale', 'fresh', 'skipped'];
+
+/** Accounts for every node. `_cluster` is not counted as one, but a gap in it is a gap all the same. */
+export function coverageOf(view: ClusterView, mostNames = Infinity): Summary['coverage'] {
+  const oldest = view.nodes.reduce((at, { scan }) => Math.min(at, scan?.at ?? Infinity), Infinity);
+  const scanned = oldest < Infinity;
+  return {
+    known: view.nodesKnown,
+    whole: view.nodesKnown && scanned && !view.nodes.some(isUncovered),
+    headline: headlineOf(view),
+    states: view.states,
+    oldestScanAt: scanned ? iso(oldest) : undefined,
+    gaps: gapsOf(view.nodes, mostNames),
+  };
+}
+
+export function isUncovered({ state }: Pick<NodeView, 'state'>): boolean {
+  return state === 'stale' || state === 'unscanned';
+}
+
+/** Nodes that need a person come first, and skipped ones last. */
+export function troubleRank({ state, error }: NodeView): number {
+  return worstFirst.indexOf(state) * 2 + (error ? 0 : 1);
+}
+
+function gapsOf(nodes: readonly NodeView[], mostNames: number): Gap[] {
+  const reasonOf = (node: NodeView): string => node.reason || (node.error?.reason ?? '');
+  const troubled = nodes.filter(({ state, error }) => state !== 'fresh' || error);
+  return [...groupBy(troubled, (node) => `${node.state} ${reasonOf(node)}`).values()]
+    .sort(([a], [b]) => troubleRank(a) - troubleRank(b))
+    .map((alike) => ({
+      state: alike[0].state,
+      reason: reasonOf(alike[0]),
+      message: alike[0].error?.message ?? '',
+      nodes: namesOf(alike, mostNames),
+    }));
+}
+
+function headlineOf({ nodes, nodesKnown, states }: ClusterView): string {
+  if (!nodesKnown) return "Coverage is unknown: the cluster's nodes could not be listed";
+  const cluster = nodes.find(({ name }) => name === clusterNodeName);
+  const wanted = states.fresh + states.stale + states.unscanned;
+  const parts = [
+    wanted > 0 && `${number(states.fresh)} of ${counted(wanted, 'node')} fresh`,
+    ...(['stale', 'unscanned', 'skipped'] as const).map(
+      (state) => states[state] > 0 && `${number(states[state])} ${state}`,
+    ),
+    cluster && (isUncovered(cluster) || nodes.length === 1) && `cluster-wide checks ${cluster.state}`,
+  ];
+  return parts.filter(Boolean).join(', ') || 'No nodes';
+}

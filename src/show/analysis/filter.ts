@@ -1,0 +1,120 @@
+import { checkOf } from '../../core/model/control.js';
+import { ExpectedError } from '../../core/model/errors.js';
+import type { ControlRef } from '../../core/model/record.js';
+import { oneLine, someOf } from '../../core/model/text.js';
+import { viewCluster, type ClusterView } from '../../decide/view/cluster-view.js';
+import type { ChangeView, Finding, NodeView } from '../../decide/view/node-view.js';
+import { Tally } from '../../decide/view/tally.js';
+import { describeControl, shownStatus } from '../contract/describe.js';
+import type { ShownStatus } from '../contract/marks.js';
+import { memoize } from '../../core/model/memoize.js';
+import { pacer } from '../../core/model/pace.js';
+
+/** A result must meet one value of every list that is given. Names and ids may hold `*`. */
+export interface Filter {
+  readonly node?: readonly string[];
+  readonly control?: readonly string[];
+  readonly target?: readonly string[];
+  readonly benchmark?: readonly string[];
+  readonly check?: readonly string[];
+  readonly status?: readonly ShownStatus[];
+}
+
+/** The nodes and controls that were asked about, with their totals. `status` plays no part here. */
+export async function inScope(view: ClusterView, filter: Filter): Promise<ClusterView> {
+  const byControl = filter.control ?? filter.target ?? filter.benchmark ?? filter.check;
+  if (!byControl && !filter.node) return view;
+  const wanted = memoize((control: ControlRef) => matchesControl(filter, control));
+  const named = view.nodes.filter(({ name }) => matchesAny(filter.node, name));
+  const nodes = byControl ? await keeping(named, (_, { control }) => wanted(control)) : named;
+  const pace = pacer();
+  const tally = new Tally();
+  for (const node of nodes) {
+    tally.add(node);
+    await pace();
+  }
+  // Whether a waiver matches anything is a question about the whole cluster.
+  return { ...viewCluster(nodes, { ...view, waivers: [] }, tally), waivers: view.waivers };
+}
+
+/** Hides results of other statuses. A control keeps its totals, so that "3 of 100 nodes" stays true. */
+export async function withStatus(view: ClusterView, { status }: Filter): Promise<ClusterView> {
+  if (!status) return view;
+  return {
+    ...view,
+    nodes: await keeping(view.nodes, (node, finding) => status.includes(shownStatus(node, finding))),
+    controls: view.controls.filter((control) =>
+      status.some((one) => describeControl(control).counts[one] > 0),
+    ),
+  };
+}
+
+/** A mistyped name would make an empty report, which reads as a clean one. */
+export function refuseUnmatched(
+  view: ClusterView,
+  filter: Filter,
+  history: readonly ChangeView[] = [],
+): void {
+  const controls = [...view.controls, ...history.filter((change) => change.kind !== 'benchmark')].map(
+    ({ control }) => control,
+  );
+  const switches = history.filter((change) => change.kind === 'benchmark');
+  const known = {
+    node: view.nodes.map(({ name }) => name),
+    control: [...controls.map(({ id }) => id), ...switches.flatMap(({ lost }) => lost)],
+    target: controls.map(({ target }) => target),
+    benchmark: [...controls.map(({ benchmark }) => benchmark), ...switches.map(({ from }) => from)],
+  };
+  for (const field of ['node', 'control', 'target', 'benchmark'] as const) {
+    const unmatched = filter[field]?.find((pattern) => !known[field].some((name) => matches(pattern, name)));
+    if (unmatched === undefined) continue;
+    const choices = someOf([...new Set(known[field])], 6) || 'none';
+    throw new ExpectedError(oneLine(`No ${field} matches "${unmatched}". There are: ${choices}.`));
+  }
+}
+
+export function describeFilter(filter: Filter): string {
+  return (['node', 'control', 'target', 'benchmark', 'check', 'status'] as const)
+    .flatMap((field) => (filter[field] ? `${field} ${filter[field].join(', ')}` : []))
+    .join('; ');
+}
+
+export function matchesControl(filter: Filter, control: ControlRef): boolean {
+  return (
+    matchesAny(filter.control, control.id) &&
+    matchesAny(filter.target, control.target) &&
+    matchesAny(filter.benchmark, control.benchmark) &&
+    matchesAny(filter.check, checkOf(control))
+  );
+}
+
+export function matchesAny(patterns: readonly string[] | undefined, text: string): boolean {
+  return patterns?.some((pattern) => matches(pattern, text)) ?? true;
+}
+
+/** No regular expression: patterns come in over HTTP, and must not be able to stall the daemon. */
+function matches(pattern: string, text: string): boolean {
+  if (!pattern.includes('*')) return pattern === text;
+  const [head = '', ...parts] = pattern.split('*');
+  const tail = parts.pop() ?? '';
+  let position = head.length;
+  for (const part of parts) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.startsWith(head) && text.endsWith(tail) && position <= text.length - tail.length;
+}
+
+async function keeping(
+  nodes: readonly NodeView[],
+  keep: (node: NodeView, finding: Finding) => boolean,
+): Promise<NodeView[]> {
+  const pace = pacer();
+  const kept = [];
+  for (const node of nodes) {
+    kept.push({ ...node, findings: node.findings.filter((finding) => keep(node, finding)) });
+    await pace();
+  }
+  return kept;
+}

@@ -1,0 +1,103 @@
+import { controlKey } from '../../core/model/control.js';
+import type { Evidence, ReadEvidence } from '../../core/model/result.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { Finding, NodeView } from '../../decide/view/node-view.js';
+import { describeControl, describeFinding, findingMark } from '../contract/describe.js';
+import { entryOf } from '../../core/model/group-by.js';
+import type { Mark } from '../contract/marks.js';
+import { memoize } from '../../core/model/memoize.js';
+import { pacer } from '../../core/model/pace.js';
+import type { ControlJson, FindingJson } from '../contract/schemas.js';
+import { worstFirst } from '../contract/words.js';
+
+/** Nodes on which a control came out the same. `failingSince` is the earliest among them. */
+export interface FindingGroup extends FindingJson {
+  readonly nodes: string[];
+  readonly evidence?: Evidence;
+  /** These nodes' evidence differs from all that is shown, and there was no room for it. */
+  readonly evidenceOmitted?: true;
+}
+
+export interface GroupedControl extends ControlJson {
+  readonly findings: FindingGroup[];
+}
+
+export interface EvidenceWanted {
+  readonly of: (mark: Mark) => boolean;
+  /** Evidence often holds a node's name or a process id. Keeping all of it would not fit in memory. */
+  readonly variants: number;
+}
+
+interface Variant {
+  readonly evidence: Evidence | undefined;
+  readonly nodes: string[];
+  earliest: { node: NodeView; finding: Finding };
+}
+
+/** Turns results by node into results by control, opening each node's evidence at most once. */
+export async function groupFindings(
+  view: ClusterView,
+  readEvidence: ReadEvidence,
+  wanted: EvidenceWanted,
+): Promise<GroupedControl[]> {
+  const pace = pacer();
+  const keyOf = memoize(controlKey);
+  const byControl = new Map<string, Map<string, Variant[]>>();
+  for (const node of view.nodes) {
+    let evidenceOf: Awaited<ReturnType<ReadEvidence>> | undefined;
+    for (const finding of node.findings) {
+      const mark = findingMark(node, finding);
+      const evidence = wanted.of(mark)
+        ? (evidenceOf ??= await readEvidence(node.name))(finding.control)
+        : undefined;
+      const outcomes = entryOf(byControl, keyOf(finding.control), () => new Map());
+      const outcome = `${mark} ${finding.reported} ${finding.auditError} ${finding.waiver?.id}`;
+      join(
+        entryOf(outcomes, outcome, () => []),
+        { node, finding },
+        evidence,
+        wanted.variants,
+      );
+    }
+    await pace();
+  }
+  return view.controls.map((control) => {
+    const outcomes = [...(byControl.get(keyOf(control.control))?.values() ?? [])];
+    return { ...describeControl(control), findings: worstFirst(outcomes.flatMap(groupsOf)) };
+  });
+}
+
+function join(
+  variants: Variant[],
+  result: Variant['earliest'],
+  evidence: Evidence | undefined,
+  most: number,
+): void {
+  const variant = variants.find((other) => isSame(other.evidence, evidence)) ?? variants[most];
+  if (!variant) {
+    variants.push({
+      evidence: variants.length < most ? evidence : undefined,
+      nodes: [result.node.name],
+      earliest: result,
+    });
+    return;
+  }
+  variant.nodes.push(result.node.name);
+  const since = ({ finding }: Variant['earliest']): number => finding.failingSince ?? Infinity;
+  if (since(result) < since(variant.earliest)) variant.earliest = result;
+}
+
+function groupsOf(variants: Variant[]): FindingGroup[] {
+  return variants.map(({ earliest, nodes, evidence }, index) => ({
+    ...describeFinding(earliest.node, earliest.finding),
+    nodes,
+    evidence,
+    evidenceOmitted: (index > 0 && !evidence) || undefined,
+  }));
+}
+
+function isSame(a: Evidence | undefined, b: Evidence | undefined): boolean {
+  return (
+    a?.actual === b?.actual && a?.expected === b?.expected && a?.reason === b?.reason && a?.audit === b?.audit
+  );
+}

@@ -1,0 +1,50 @@
+import { controlKey, type Control } from '../../core/model/control.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import { isFailing } from '../../core/model/status.js';
+import type { NodeView } from '../../decide/view/node-view.js';
+import { shownStatus } from '../contract/describe.js';
+import { entryOf, groupBy } from '../../core/model/group-by.js';
+import { memoize } from '../../core/model/memoize.js';
+import { pacer } from '../../core/model/pace.js';
+
+export interface OddNode {
+  readonly node: NodeView;
+  /** What it fails, each with the number of its peers that pass it. */
+  readonly controls: readonly { control: Control; peers: number }[];
+}
+
+/** Four peers that pass for each that does not. A lone failure needs only two. */
+const majority = 4;
+
+/** Nodes that fail what the rest of their group passes. Nodes without a group are each other's peers. */
+export async function findOddNodes(nodes: readonly NodeView[]): Promise<OddNode[]> {
+  const pace = pacer();
+  const keyOf = memoize(controlKey);
+  const scanned = nodes.filter(({ name, scan }) => scan && name !== clusterNodeName);
+  const odd: OddNode[] = [];
+  for (const peers of groupBy(scanned, ({ node }) => node.group).values()) {
+    const votes = new Map<string, { pass: number; fail: number }>();
+    const votesOn = (control: Control): { pass: number; fail: number } =>
+      entryOf(votes, keyOf(control), () => ({ pass: 0, fail: 0 }));
+    for (const node of peers) {
+      for (const finding of node.findings) {
+        if (shownStatus(node, finding) === 'PASS') votesOn(finding.control).pass++;
+        else if (isFailing(finding.reported ?? finding.status, finding.control))
+          votesOn(finding.control).fail++;
+      }
+      await pace();
+    }
+    for (const node of peers) {
+      const controls = node.findings
+        .filter(({ status, control }) => isFailing(status, control) && isRare(votesOn(control)))
+        .map(({ control }) => ({ control, peers: votesOn(control).pass }));
+      if (controls.length > 0) odd.push({ node, controls });
+      await pace();
+    }
+  }
+  return odd;
+}
+
+function isRare({ pass, fail }: { pass: number; fail: number }): boolean {
+  return fail === 1 ? pass >= 2 : pass >= majority * fail;
+}

@@ -1,0 +1,69 @@
+import { controlKey } from '../../core/model/control.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { coverageOf } from './coverage.js';
+import { describeControl, describeId, iso, namesOf } from '../contract/describe.js';
+import { groupBy } from '../../core/model/group-by.js';
+import { marks, shownStatuses, zeros, type Mark } from '../contract/marks.js';
+import type { OddNode } from './odd-nodes.js';
+import type { OddNodes, Summary } from '../contract/schemas.js';
+import { counted, markFor } from '../contract/words.js';
+
+/** The answer that every report and the page open with. */
+export function summarize(view: ClusterView, odd: readonly OddNode[], mostNames = Infinity): Summary {
+  const controlCounts = zeros(marks);
+  const resultCounts = zeros(shownStatuses);
+  for (const control of view.controls.map(describeControl)) {
+    controlCounts[markFor(control)]++;
+    for (const status of shownStatuses) resultCounts[status] += control.counts[status];
+  }
+  const coverage = coverageOf(view, mostNames);
+  return {
+    cluster: view.cluster,
+    generatedAt: iso(view.at),
+    benchmarks: distinct(view.controls.map(({ control }) => control.benchmark)),
+    scannerImages: distinct(view.nodes.map(({ scan }) => scan?.image ?? '')),
+    ...verdictOf(controlCounts, coverage.whole),
+    controlCounts,
+    resultCounts,
+    coverage,
+    oddNodes: groupOdd(odd, mostNames),
+  };
+}
+
+function verdictOf(counts: Record<Mark, number>, whole: boolean): Pick<Summary, 'verdict' | 'headline'> {
+  const { FAIL, ERROR, WARN, PASS, WAIVED } = counts;
+  const inconclusive = (headline: string) => ({ verdict: 'inconclusive', headline }) as const;
+  if (FAIL > 0)
+    return { verdict: 'failing', headline: `${counted(FAIL, 'control')} ${FAIL > 1 ? 'fail' : 'fails'}` };
+  if (marks.every((mark) => counts[mark] === 0)) return inconclusive('No results');
+  if (ERROR > 0) return inconclusive(`${counted(ERROR, 'control')} could not be checked`);
+  if (!whole) return inconclusive('No verdict: coverage is not whole');
+  if (WARN > 0) return { verdict: 'warning', headline: counted(WARN, 'measured warning') };
+  if (PASS + WAIVED === 0) return inconclusive('Nothing was measured');
+  return {
+    verdict: 'passing',
+    headline: WAIVED > 0 ? 'No control fails without a waiver' : 'No control fails',
+  };
+}
+
+function groupOdd(odd: readonly OddNode[], mostNames: number): OddNodes[] {
+  const alike = groupBy(odd, ({ node, controls }) =>
+    [node.node.group, ...controls.map(({ control }) => controlKey(control))].join('\n'),
+  );
+  return [...alike.values()].map((members) => {
+    const { node, controls } = members[0];
+    return {
+      nodes: namesOf(
+        members.map((member) => member.node),
+        mostNames,
+      ),
+      group: node.node.group,
+      controls: controls.map(({ control }) => ({ ...describeId(control), title: control.title })),
+      peers: Math.min(...controls.map(({ peers }) => peers)),
+    };
+  });
+}
+
+function distinct(texts: string[]): string[] {
+  return [...new Set(texts)].filter(Boolean).sort();
+}

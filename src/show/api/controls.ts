@@ -1,0 +1,73 @@
+import type { z } from 'zod';
+import type { ControlRef } from '../../core/model/record.js';
+import {
+  describeControl,
+  describeFinding,
+  describeId,
+  findingMark,
+  iso,
+  shownStatus,
+} from '../contract/describe.js';
+import { inScope, matchesAny, matchesControl } from '../analysis/filter.js';
+import { groupBy } from '../../core/model/group-by.js';
+import { marks } from '../contract/marks.js';
+import { pacer } from '../../core/model/pace.js';
+import type { ControlJson } from '../contract/schemas.js';
+import type { Finding, NodeView } from '../../decide/view/node-view.js';
+import { pageOf, type controlQuery, type controlsQuery } from './queries.js';
+import { Refusal } from './refusal.js';
+import type { ControlDetail, Page } from './schemas.js';
+import type { Sources } from './sources.js';
+
+export async function listControls(
+  { view }: Sources,
+  query: z.infer<typeof controlsQuery>,
+): Promise<Page<ControlJson>> {
+  const controls = (await inScope(view, { node: query.node })).controls
+    .filter(({ control }) => matchesControl(query, control))
+    .map(describeControl)
+    .filter(({ counts }) => query.status?.some((status) => counts[status] > 0) ?? true);
+  return pageOf(controls, query);
+}
+
+/** A page of the control's results, worst first. Only that page's evidence is opened. */
+export async function showControl(
+  { view, evidence }: Sources,
+  id: string,
+  query: z.infer<typeof controlQuery>,
+): Promise<ControlDetail> {
+  const isWanted = (control: ControlRef): boolean => control.id === id && matchesControl(query, control);
+  const controls = view.controls.filter(({ control }) => isWanted(control));
+  if (controls.length === 0) throw new Refusal(404, `No node reports control ${id}.`);
+
+  const pace = pacer();
+  const results: { node: NodeView; finding: Finding }[] = [];
+  for (const node of view.nodes) {
+    const findings = matchesAny(query.node, node.name)
+      ? node.findings.filter(({ control }) => isWanted(control))
+      : [];
+    for (const finding of findings) {
+      if (query.status?.includes(shownStatus(node, finding)) ?? true) results.push({ node, finding });
+    }
+    await pace();
+  }
+  const byMark = groupBy(results, ({ node, finding }) => findingMark(node, finding));
+  const page = pageOf(
+    marks.flatMap((mark) => byMark.get(mark) ?? []),
+    query,
+  );
+
+  const items: ControlDetail['items'] = [];
+  for (const { node, finding } of page.items) {
+    items.push({
+      node: node.name,
+      nodeState: node.state,
+      scannedAt: node.scan && iso(node.scan.at),
+      ...describeId(finding.control),
+      ...describeFinding(node, finding),
+      evidence: (await evidence(node.name))(finding.control),
+    });
+    await pace();
+  }
+  return { controls: controls.map(describeControl), ...page, items };
+}

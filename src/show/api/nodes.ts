@@ -1,0 +1,45 @@
+import type { z } from 'zod';
+import { noEvidence } from '../../core/model/result.js';
+import { describeChange, describeFinding, describeId, describeNode } from '../contract/describe.js';
+import { matchesAny } from '../analysis/filter.js';
+import type { NodeJson } from '../contract/schemas.js';
+import { pageOf, type nodesQuery } from './queries.js';
+import { Refusal } from './refusal.js';
+import type { NodeDetail, Page } from './schemas.js';
+import type { Sources } from './sources.js';
+
+/** By name: an order that scans do not change, so that paging misses no node. */
+export async function listNodes(
+  { view, cohortsOf }: Sources,
+  query: z.infer<typeof nodesQuery>,
+): Promise<Page<NodeJson>> {
+  const cohorts =
+    query.cohort && (await cohortsOf(view.nodes)).filter(({ id }) => query.cohort?.includes(id));
+  const members = cohorts && new Set(cohorts.flatMap(({ nodes }) => nodes));
+  const nodes = view.nodes.filter(
+    (node) =>
+      (members?.has(node) ?? true) &&
+      matchesAny(query.node, node.name) &&
+      matchesAny(query.state, node.state) &&
+      matchesAny(query.group, node.node.group),
+  );
+  const page = pageOf(nodes, query);
+  return { ...page, items: page.items.map(describeNode) };
+}
+
+export async function showNode({ view, evidence }: Sources, name: string): Promise<NodeDetail> {
+  const node = view.nodes.find((candidate) => candidate.name === name);
+  if (!node) throw new Refusal(404, `There is no node ${name}.`);
+  const evidenceOf = node.scan ? await evidence(name) : () => noEvidence;
+  return {
+    ...describeNode(node),
+    results: node.findings.map((finding) => ({
+      ...describeId(finding.control),
+      title: finding.control.title,
+      ...describeFinding(node, finding),
+      evidence: evidenceOf(finding.control),
+      remediation: finding.control.remediation,
+    })),
+    changes: node.changes.map((change) => describeChange(name, change)).reverse(),
+  };
+}

@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { productName } from '../../core/model/names.js';
+import { formats } from '../report/formats.js';
+import * as queries from './queries.js';
+import { requestsAMinute } from './scan-requests.js';
+import * as schemas from './schemas.js';
+
+const json = (schema: z.ZodType): object => ({ 'application/json': { schema: jsonSchema(schema) } });
+const refusal = (description: string): object => ({
+  description,
+  content: { 'application/json': { schema: { $ref: '#/components/schemas/Error' } } },
+});
+
+/** Made from the schemas that check the requests and type the answers. */
+export function openApiDocument(): object {
+  const get = (operationId: string, summary: string, query: z.ZodObject, answer: z.ZodType): object => ({
+    get: operation(operationId, summary, query, { 200: { description: 'OK', content: json(answer) } }),
+  });
+  const named = (name: string): object => ({
+    parameters: [{ name, in: 'path', required: true, schema: { type: 'string' } }],
+  });
+  const downloads = Object.fromEntries(Object.values(formats).map(({ mediaType }) => [mediaType, {}]));
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: `${productName} API`,
+      version: 'v1',
+      license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
+    },
+    servers: [{ url: '/' }],
+    paths: {
+      '/api/v1/summary': get(
+        'getSummary',
+        'The verdict, the coverage, odd nodes and recent changes',
+        queries.noQuery,
+        schemas.overviewSchema,
+      ),
+      '/api/v1/controls': get(
+        'listControls',
+        'Controls, with their nodes counted by status',
+        queries.controlsQuery,
+        schemas.controlsSchema,
+      ),
+      '/api/v1/controls/{id}': {
+        ...named('id'),
+        ...get(
+          'getControl',
+          "A control's result and evidence on each node, worst first",
+          queries.controlQuery,
+          schemas.controlDetailSchema,
+        ),
+      },
+      '/api/v1/nodes': get('listNodes', 'Nodes by name', queries.nodesQuery, schemas.nodesSchema),
+      '/api/v1/nodes/{name}': {
+        ...named('name'),
+        ...get(
+          'getNode',
+          "A node's results, evidence and changes",
+          queries.noQuery,
+          schemas.nodeDetailSchema,
+        ),
+      },
+      '/api/v1/grid': get(
+        'getGrid',
+        'Controls by groups of identical nodes',
+        queries.gridQuery,
+        schemas.gridSchema,
+      ),
+      '/api/v1/changes': get(
+        'listChanges',
+        'Changes, newest first',
+        queries.changesQuery,
+        schemas.changesSchema,
+      ),
+      '/api/v1/waivers': get(
+        'listWaivers',
+        'Waivers, with what they cover',
+        queries.waiversQuery,
+        schemas.waiversSchema,
+      ),
+      '/api/v1/report': {
+        get: operation('getReport', 'A report, as the command of that name writes it', queries.reportQuery, {
+          200: { description: 'OK', content: downloads },
+          429: refusal('Too many reports are waiting'),
+        }),
+      },
+      '/api/v1/scans': {
+        ...get(
+          'getScans',
+          'Progress of the scans that this replica was asked for',
+          queries.noQuery,
+          schemas.scanProgressSchema,
+        ),
+        post: {
+          requestBody: { required: false, content: json(schemas.scanRequestSchema) },
+          ...operation('requestScans', 'Scan now', queries.noQuery, {
+            202: { description: 'Accepted', content: json(schemas.scanAcceptedSchema) },
+            409: refusal('A node that was named is skipped or not ready'),
+            429: refusal(`More than ${requestsAMinute} requests in a minute, repeats aside`),
+          }),
+        },
+      },
+    },
+    components: { schemas: { Error: jsonSchema(schemas.errorSchema) } },
+  };
+}
+
+function operation(operationId: string, summary: string, query: z.ZodObject, responses: object): object {
+  const parameters = Object.entries(query.shape as Record<string, z.ZodType>).map(([name, type]) => {
+    const { description, ...schema } = jsonSchema(type);
+    return { name, in: 'query', description, schema };
+  });
+  const otherwise = refusal('400 wrong input, 403 foreign Host or Origin, 404 no such thing, 503 not ready');
+  return { operationId, summary, parameters, responses: { ...responses, default: otherwise } };
+}
+
+function jsonSchema(schema: z.ZodType): Record<string, unknown> {
+  const converted = z.toJSONSchema(schema, {
+    override({ jsonSchema: part }) {
+      // `format` says it all, and a client must not break when an answer gains a field.
+      if (part.format) delete part.pattern;
+      if (part.maximum === Number.MAX_SAFE_INTEGER) delete part.maximum;
+      if (part.additionalProperties === false && schema !== schemas.scanRequestSchema)
+        delete part.additionalProperties;
+    },
+  });
+  return { ...converted, $schema: undefined };
+}

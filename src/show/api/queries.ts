@@ -1,0 +1,102 @@
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+import { changeKinds } from '../analysis/changes.js';
+import { formatNames } from '../report/formats.js';
+import { shownStatuses } from '../contract/marks.js';
+import { nodeStates } from '../../decide/view/node-view.js';
+import type { Page } from './schemas.js';
+
+const text = z.string().max(253);
+const patterns = list(text).describe('`*` stands for any text.');
+
+const controlFilter = {
+  control: patterns,
+  target: list(text),
+  benchmark: list(text),
+  check: list(choice(['automated', 'manual'])),
+};
+const status = list(choice(shownStatuses));
+
+const since = z
+  .string()
+  .refine((value) => parseSince(value, 0) !== undefined, 'expected a duration such as 7d, or an ISO time')
+  .default('7d')
+  .describe('A duration such as `36h`, or an ISO time.');
+
+export const noQuery = z.strictObject({});
+export const waiversQuery = z.strictObject(paging(200, 1000));
+export const controlsQuery = z.strictObject({
+  node: patterns,
+  ...controlFilter,
+  status,
+  ...paging(500, 1000),
+});
+export const gridQuery = z.strictObject({ node: patterns, ...paging(20, 100) });
+
+/** Each item opens a node's record, hence the small pages. */
+export const controlQuery = z.strictObject({
+  node: patterns,
+  target: controlFilter.target,
+  benchmark: controlFilter.benchmark,
+  status,
+  ...paging(50, 200),
+});
+
+export const nodesQuery = z.strictObject({
+  node: patterns,
+  state: list(choice(nodeStates)),
+  group: list(text),
+  cohort: list(text).describe('From /grid.'),
+  ...paging(100, 1000),
+});
+
+export const changesQuery = z.strictObject({
+  since,
+  kind: list(choice(changeKinds)),
+  node: patterns,
+  ...controlFilter,
+  ...paging(100, 1000),
+});
+
+export const reportQuery = z.strictObject({
+  format: choice(formatNames).default('json'),
+  node: patterns,
+  ...controlFilter,
+  status,
+});
+
+export function parseSince(value: string, now: number): number | undefined {
+  if (/^\d{4}-\d\d-\d\d/.test(value)) return Date.parse(value) || undefined;
+  if (!/^(\d{1,9}|(\d{1,9}[smhdw]){1,5})$/.test(value)) return undefined;
+  return now - (parseDuration(/\d$/.test(value) ? `${value}s` : value) ?? 0);
+}
+
+export function pageOf<Item>(
+  all: readonly Item[],
+  { offset, limit }: { offset: number; limit: number },
+): Page<Item> {
+  return { items: all.slice(offset, offset + limit), total: all.length, offset, limit };
+}
+
+function paging(usual: number, most: number): Record<'offset' | 'limit', z.ZodType<number>> {
+  return {
+    offset: z.coerce.number().int().min(0).default(0),
+    limit: z.coerce.number().int().min(1).max(most).default(usual),
+  };
+}
+
+/** Repeated, or with commas between. An empty one filters nothing. */
+function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[] | undefined> {
+  return z
+    .preprocess((given: string | string[] | undefined) => {
+      const values = [given ?? []].flat().flatMap((value) => value.split(',').map((one) => one.trim()));
+      return values.some(Boolean) ? values.filter(Boolean) : undefined;
+    }, z.array(item).max(100).optional())
+    .optional();
+}
+
+function choice<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+  const spelled = (value: unknown): unknown =>
+    choices.find((one) => typeof value === 'string' && one.toLowerCase() === value.toLowerCase()) ?? value;
+  return z.preprocess(spelled, z.enum(choices));
+}

@@ -1,0 +1,84 @@
+import { iso, isScannable, namesOf } from '../contract/describe.js';
+import type { NodeView } from '../../decide/view/node-view.js';
+import type { ScanProgress } from './schemas.js';
+import { mostNames } from './sources.js';
+
+type Nodes = ReadonlyMap<string, NodeView>;
+
+/** How a node stood when its scan was asked for. */
+interface Before {
+  readonly run: string | undefined;
+  readonly errorAt: number | undefined;
+}
+
+const giveUpAfter = 15 * 60_000;
+
+/** The scans that people asked this replica for. Progress is read off the view, whichever replica scans. */
+export class ScanRound {
+  /** The whole cluster was asked for. */
+  everything = false;
+  /** When it was last passed on, or a scan last ended. */
+  lastHeard: number;
+  readonly #requestedAt: number;
+  readonly #pending = new Map<string, Before>();
+  readonly #ended = new Map<string, { failed: boolean }>();
+  #abandoned = false;
+
+  constructor(now: number) {
+    this.#requestedAt = this.lastHeard = now;
+  }
+
+  add(nodes: readonly NodeView[], now: number): void {
+    this.lastHeard = now;
+    for (const { name, scan, error } of nodes) {
+      this.#ended.delete(name);
+      this.#pending.set(name, { run: scan?.run, errorAt: error?.at });
+    }
+  }
+
+  awaits(name: string): boolean {
+    return this.#pending.has(name);
+  }
+
+  /** For a rereading, which may end with nothing new to see. */
+  end(names: readonly string[], nodes: Nodes): void {
+    for (const name of names) {
+      if (this.#pending.delete(name)) this.#ended.set(name, { failed: nodes.get(name)?.error !== undefined });
+    }
+  }
+
+  abandon(): void {
+    this.#abandoned = true;
+  }
+
+  progress(nodes: Nodes, now: number): ScanProgress {
+    this.#catchUp(nodes);
+    const failed = [...this.#ended].filter(([, { failed }]) => failed);
+    const stalled = this.#abandoned || now - this.lastHeard > giveUpAfter;
+    const named = (entries: [string, unknown][]): ScanProgress['failed'] =>
+      namesOf(
+        entries.map(([name]) => ({ name })),
+        mostNames,
+      );
+    return {
+      state: this.#pending.size === 0 ? 'finished' : stalled ? 'stalled' : 'running',
+      requestedAt: iso(this.#requestedAt),
+      total: this.#pending.size + this.#ended.size,
+      done: this.#ended.size,
+      failed: named(failed),
+      pending: named([...this.#pending]),
+    };
+  }
+
+  #catchUp(nodes: Nodes): void {
+    for (const [name, before] of this.#pending) {
+      const node = nodes.get(name);
+      const scanned = node?.scan && node.scan.run !== before.run ? node.scan : undefined;
+      const ending = node?.error && node.error.at !== before.errorAt ? node.error : scanned;
+      if (ending) {
+        this.end([name], nodes);
+        this.lastHeard = Math.max(this.lastHeard, ending.at);
+      } else if (!node || !isScannable(node)) this.#pending.delete(name);
+    }
+  }
+}

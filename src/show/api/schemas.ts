@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import {
+  changeSchema,
+  controlId,
+  controlSchema,
+  count,
+  evidenceSchema,
+  findingSchema,
+  nodeSchema,
+  nodeState,
+  someNodes,
+  summarySchema,
+  time,
+  waiverSchema,
+} from '../contract/schemas.js';
+import { marks } from '../contract/marks.js';
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+  offset: number;
+  limit: number;
+}
+
+const paging = { total: count.describe('Items on all pages.'), offset: count, limit: count };
+
+function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<typeof paging & { items: z.ZodArray<Item> }> {
+  return z.object({ items: z.array(item), ...paging });
+}
+
+export const errorSchema = z.object({ error: z.string() });
+
+export const scanRequestSchema = z.strictObject({
+  nodes: z.array(z.string().min(1).max(253)).min(1).max(500).optional().describe('Left out: all nodes.'),
+});
+
+export const scanProgressSchema = z.object({
+  state: z
+    .enum(['idle', 'running', 'finished', 'stalled'])
+    .describe('`stalled`: nothing has come of it for 15 minutes, or it could not be done.'),
+  requestedAt: time.optional(),
+  total: count,
+  done: count.describe('Nodes whose scan has ended, well or not.'),
+  failed: someNodes,
+  pending: someNodes,
+});
+
+export const scanAcceptedSchema = scanProgressSchema.extend({
+  merged: z.boolean().describe('These scans had been asked for already, so nothing more was started.'),
+});
+
+const recentChanges = z.object({
+  since: time,
+  counts: z.record(z.enum(['regressed', 'mended', 'changed', 'benchmark']), count),
+  latest: z.array(z.object({ change: changeSchema, nodes: someNodes })).describe('Regressions first.'),
+});
+
+export const overviewSchema = summarySchema.extend({ changes: recentChanges, scan: scanProgressSchema });
+
+export const controlsSchema = pageOf(controlSchema);
+export const nodesSchema = pageOf(nodeSchema);
+export const changesSchema = pageOf(changeSchema);
+export const waiversSchema = pageOf(waiverSchema);
+
+const result = findingSchema.extend({ ...controlId, evidence: evidenceSchema });
+
+export const controlDetailSchema = pageOf(
+  result.extend({ node: z.string(), nodeState, scannedAt: time.optional() }),
+).extend({ controls: z.array(controlSchema).describe('All that have this id.') });
+
+export const nodeDetailSchema = nodeSchema.extend({
+  results: z.array(result.extend({ title: z.string(), remediation: z.string() })),
+  changes: z.array(changeSchema).describe('Newest first.'),
+});
+
+const column = z.object({
+  cohort: z.string().describe('Give it to /nodes to list them all.'),
+  nodes: someNodes,
+  groups: z.array(z.string()),
+  state: nodeState,
+  reason: z.string(),
+  odd: z.boolean().describe('Some of these nodes fail what their peers pass.'),
+});
+
+export const gridSchema = pageOf(column).extend({
+  nodes: count,
+  rows: z.array(
+    controlSchema.omit({ remediation: true }).extend({
+      cells: z
+        .array(z.enum(marks).nullable())
+        .describe('One for each item; null where it has no such result.'),
+    }),
+  ),
+});
+
+export type Overview = z.infer<typeof overviewSchema>;
+export type RecentChanges = z.infer<typeof recentChanges>;
+export type ScanProgress = z.infer<typeof scanProgressSchema>;
+export type ScanAccepted = z.infer<typeof scanAcceptedSchema>;
+export type ControlDetail = z.infer<typeof controlDetailSchema>;
+export type NodeDetail = z.infer<typeof nodeDetailSchema>;
+export type Grid = z.infer<typeof gridSchema>;

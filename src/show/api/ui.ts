@@ -1,0 +1,61 @@
+import Router, { type RouterContext } from '@koa/router';
+import type { Context, Middleware } from 'koa';
+import { ExpectedError } from '../../core/model/errors.js';
+import { cut } from '../../core/model/text.js';
+import { addPageFiles } from './page-files.js';
+import { Refusal } from './refusal.js';
+import { apiRouter, type ApiOptions } from './routes.js';
+import { sameOrigin } from './same-origin.js';
+
+export interface UiOptions extends ApiOptions {
+  /** Host names besides localhost and IP addresses. */
+  readonly allowedHosts: readonly string[];
+}
+
+const headers = {
+  'Content-Security-Policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'Referrer-Policy': 'same-origin',
+  'X-Content-Type-Options': 'nosniff',
+  // Evidence is not to be left in a browser's or a proxy's cache.
+  'Cache-Control': 'no-store',
+};
+
+/** The page and the API. It answers every request that reaches it. */
+export function createUi(options: UiOptions): Middleware {
+  const router = new Router();
+  addPageFiles(router);
+  router.use(apiRouter(options).routes());
+  const routes = router.routes();
+  const guard = sameOrigin(options.allowedHosts);
+
+  return async (ctx) => {
+    ctx.set(headers);
+    try {
+      await guard(ctx, () => routes(ctx as RouterContext, () => refuseUnknown(ctx, router)) as Promise<void>);
+    } catch (error) {
+      explain(ctx, error, options.log);
+    }
+  };
+}
+
+function refuseUnknown(ctx: Context, router: Router): never {
+  const allowed = new Set(router.match(ctx.path, ctx.method).path.flatMap(({ methods }) => methods));
+  if (allowed.size === 0)
+    throw new Refusal(404, 'There is nothing here. The API is described at /api/v1/openapi.json.');
+  ctx.set('Allow', [...allowed].join(', '));
+  throw new Refusal(405, `Use ${[...allowed].join(' or ')}.`);
+}
+
+function explain(ctx: Context, error: unknown, log: UiOptions['log']): void {
+  const refusal = error instanceof Refusal ? error : undefined;
+  if (!refusal) log.error({ err: error, path: ctx.path }, 'A request failed');
+  if (refusal?.retryAfterSeconds) ctx.set('Retry-After', String(refusal.retryAfterSeconds));
+  ctx.status = refusal?.status ?? 500;
+  ctx.body = {
+    error:
+      error instanceof ExpectedError ? cut(error.message, 1000) : "It failed. The exporter's log says why.",
+  };
+}

@@ -1,0 +1,105 @@
+import { checkOf, type ControlId } from '../../core/model/control.js';
+import type { WaiverView } from '../../decide/view/cluster-view.js';
+import { isStalePass, type ChangeView, type Finding, type NodeView } from '../../decide/view/node-view.js';
+import type { ControlView } from '../../decide/view/tally.js';
+import { markOf, marks, statusOfMark, worstMark, zeros, type Mark, type ShownStatus } from './marks.js';
+import type { ChangeJson, ControlJson, FindingJson, NodeJson, SomeNodes, WaiverJson } from './schemas.js';
+
+export function describeControl({ control, counts, stalePasses }: ControlView): ControlJson {
+  const shown = { ...counts, STALE: stalePasses };
+  return {
+    ...describeId(control),
+    title: control.title,
+    section: control.section,
+    sectionTitle: control.sectionTitle,
+    scored: control.scored,
+    check: checkOf(control),
+    remediation: control.remediation,
+    status: statusOfMark(worstMark(shown, control.manual)),
+    counts: shown,
+  };
+}
+
+export function describeId({
+  benchmark,
+  target,
+  id,
+}: ControlId): Pick<ControlJson, 'benchmark' | 'target' | 'control'> {
+  return { benchmark, target, control: id };
+}
+
+export function describeFinding(node: NodeView, finding: Finding): FindingJson {
+  const { waiver, failingSince } = finding;
+  return {
+    status: shownStatus(node, finding),
+    check: checkOf(finding.control),
+    reported: isStalePass(node, finding) ? 'PASS' : finding.reported,
+    auditError: finding.auditError,
+    failingSince: failingSince === undefined ? undefined : iso(failingSince),
+    waiver: waiver && { id: waiver.id, reason: waiver.reason, owner: waiver.owner, expires: waiver.expires },
+  };
+}
+
+export function describeNode(view: NodeView): NodeJson {
+  const { name, state, reason, node, scan, error } = view;
+  const counts = zeros(marks);
+  for (const finding of view.findings) counts[findingMark(view, finding)]++;
+  return {
+    name,
+    state,
+    reason,
+    group: node.group,
+    osImage: node.osImage,
+    kubeletVersion: node.kubeletVersion,
+    scannable: isScannable(view),
+    scannedAt: scan && iso(scan.at),
+    scannerImage: scan?.image,
+    error: error && { ...error, at: iso(error.at) },
+    counts,
+  };
+}
+
+export function describeChange(node: string, change: ChangeView): ChangeJson {
+  const at = iso(change.at);
+  if (change.kind === 'benchmark') {
+    const { kind, from, to, gained, lost } = change;
+    return { kind, at, node, from, to, gained: [...gained], lost: [...lost] };
+  }
+  const { kind, control, from, to, newNode = false } = change;
+  return {
+    kind,
+    at,
+    node,
+    ...describeId(control),
+    title: control.title,
+    check: checkOf(control),
+    from,
+    to,
+    newNode,
+  };
+}
+
+export function describeWaiver({ waiver, expired, matches }: WaiverView): WaiverJson {
+  const { id, reason, owner, expires } = waiver;
+  return { id, reason, owner, expires, expired, matches };
+}
+
+export function namesOf(nodes: readonly { name: string }[], most = Infinity): SomeNodes {
+  return { count: nodes.length, names: nodes.slice(0, most).map(({ name }) => name) };
+}
+
+export function shownStatus(node: NodeView, finding: Finding): ShownStatus {
+  return isStalePass(node, finding) ? 'STALE' : finding.status;
+}
+
+export function findingMark(node: NodeView, finding: Finding): Mark {
+  return markOf(shownStatus(node, finding), finding.control.manual);
+}
+
+export function isScannable({ node }: NodeView): boolean {
+  return node.ready && !node.skip;
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}

@@ -1,0 +1,107 @@
+// Phrases that the reports and the page have in common. Nothing here may need Node.
+import { someOf } from '../../core/model/text.js';
+import { compareMarks, legend, markOf, marks, shownStatuses, type Mark } from './marks.js';
+import type {
+  ChangeJson,
+  ControlJson,
+  FindingJson,
+  Gap,
+  OddNodes,
+  SomeNodes,
+  WaiverJson,
+} from './schemas.js';
+
+export function markFor({ status, check }: Pick<FindingJson, 'status' | 'check'>): Mark {
+  return markOf(status, check === 'manual');
+}
+
+export function worstFirst<Item extends Pick<FindingJson, 'status' | 'check'>>(
+  items: readonly Item[],
+): Item[] {
+  return items.toSorted((a, b) => compareMarks(markFor(a), markFor(b)));
+}
+
+export function number(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** `2026-03-01 14:05 UTC`. */
+export function utc(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}
+
+export function listed({ count, names }: SomeNodes, most = Infinity): string {
+  const shown = names.slice(0, most);
+  return shown.join(', ') + (count > shown.length ? ` and ${number(count - shown.length)} more` : '');
+}
+
+/** `cis-1.12/node/4.1.10`: unique, unlike an id. */
+export function referenceOf({
+  benchmark,
+  target,
+  control,
+}: Pick<ControlJson, 'benchmark' | 'target' | 'control'>): string {
+  return `${benchmark}/${target}/${control}`;
+}
+
+/** `2 FAIL, 98 PASS`. */
+export function spreadOf({ counts, check }: ControlJson): string {
+  return worstFirst(shownStatuses.map((status) => ({ status, check })))
+    .filter(({ status }) => counts[status] > 0)
+    .map(({ status }) => `${number(counts[status])} ${status}`)
+    .join(', ');
+}
+
+/** `2 FAIL, 3 WARN (manual), 20 PASS`. */
+export function totalsOf(counts: Record<Mark, number>): string {
+  return marks
+    .filter((mark) => counts[mark] > 0)
+    .map((mark) => `${number(counts[mark])} ${legend[mark].label}`)
+    .join(', ');
+}
+
+export function gapLabel({ state, reason }: Pick<Gap, 'state' | 'reason'>): string {
+  const label = state === 'fresh' ? 'fresh, but the last scan failed' : state;
+  return reason ? `${label} (${reason})` : label;
+}
+
+/** What follows the names of odd nodes. */
+export function oddPredicate({ nodes, controls, peers, group }: OddNodes): string {
+  const ids = someOf(
+    controls.map(({ control }) => control),
+    8,
+  );
+  const where = group ? ` in group ${group}` : '';
+  return `${nodes.count > 1 ? 'fail' : 'fails'} ${ids}, which ${counted(peers, 'other node')}${where} pass`;
+}
+
+export function waiverStanding({ expired, matches }: WaiverJson): string {
+  if (expired) return 'expired';
+  return matches === 0 ? 'matches nothing' : `covers ${counted(matches, 'result')}`;
+}
+
+/** What a finding's status alone does not say. */
+export function notesOn({ status, reported, auditError, failingSince, waiver }: FindingJson): string[] {
+  return [
+    waiver &&
+      `${reported ?? 'Result'} waived by ${waiver.id} (${waiver.owner}) through ${waiver.expires}: ${waiver.reason}`,
+    status === 'FAIL' && reported === 'WARN' && 'A measured WARN, enforced as FAIL',
+    auditError && 'The audit was refused or did not run',
+    failingSince && `Failing since ${utc(failingSince)}`,
+  ].filter((note) => typeof note === 'string');
+}
+
+/** What a change's two sides alone do not say. */
+export function changeNote(change: ChangeJson): string {
+  if (change.kind === 'benchmark') {
+    const list = (ids: string[]): string => someOf(ids, 12) || 'none';
+    return `gained ${list(change.gained)}; lost ${list(change.lost)}`;
+  }
+  if (change.newNode) return 'new node; its group passes this';
+  if (change.to === 'ABSENT') return 'no longer reported';
+  return change.to === 'INFO' ? 'no longer checked' : '';
+}

@@ -1,0 +1,61 @@
+import { checkOf, type Control } from '../../core/model/control.js';
+import { statuses } from '../../core/model/status.js';
+import { oneLine } from '../../core/model/text.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { nodeStates } from '../../decide/view/node-view.js';
+import type { Family, Sample } from './exposition.js';
+import { controlLabelNames, controlLabels } from './node-families.js';
+
+/** Apart from the totals, because it is large and seldom changes. */
+export const controlInfo: Family<Control> = {
+  name: 'kube_bench_control_info',
+  help: 'What a control is and how to mend it, in the words that most nodes have. Always 1.',
+  labelNames: [...controlLabelNames, 'title', 'section', 'section_title', 'scored', 'check', 'remediation'],
+  samples: (control) => {
+    const { title, section, sectionTitle, scored, remediation } = control;
+    const texts = [title, section, sectionTitle, String(scored), checkOf(control), remediation];
+    return [[controlLabels(control, ...texts.map(labelText)), 1]];
+  },
+};
+
+/** The metrics that sum over all nodes. */
+export const totalFamilies: readonly Family<ClusterView>[] = [
+  {
+    name: 'kube_bench_control_nodes',
+    help: 'Nodes with each status for a control, zeros included. A stale PASS is not counted; a stale FAIL is.',
+    labelNames: [...controlLabelNames, 'status'],
+    samples: ({ controls }) =>
+      controls.flatMap(({ control, counts }) =>
+        statuses.map((status): Sample => [controlLabels(control, status), counts[status]]),
+      ),
+  },
+  {
+    name: 'kube_bench_nodes',
+    help: 'Nodes in each state, zeros included. Absent until the nodes have been listed.',
+    labelNames: ['state'],
+    samples: ({ nodesKnown, states }) =>
+      nodesKnown ? nodeStates.map((state) => [[state], states[state]]) : [],
+  },
+  {
+    name: 'kube_bench_waiver_expiry_timestamp_seconds',
+    help: 'When a waiver ends, or ended.',
+    labelNames: ['waiver', 'owner'],
+    samples: ({ waivers }) =>
+      waivers.map(({ waiver }) => [[waiver.id, labelText(waiver.owner)], waiver.endsAt / 1000]),
+  },
+  {
+    name: 'kube_bench_waiver_matches',
+    help: 'Results that a waiver covers now.',
+    labelNames: ['waiver'],
+    samples: ({ waivers }) => waivers.map(({ waiver, matches }) => [[waiver.id], matches]),
+  },
+];
+
+const mostBytes = 1000;
+
+function labelText(text: string): string {
+  const line = oneLine(text);
+  if (Buffer.byteLength(line) <= mostBytes) return line;
+  const { read } = new TextEncoder().encodeInto(line, new Uint8Array(mostBytes - Buffer.byteLength('…')));
+  return `${line.slice(0, read)}…`;
+}

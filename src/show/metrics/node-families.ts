@@ -1,0 +1,94 @@
+import { controlKey, type ControlId } from '../../core/model/control.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import { noCounts, statuses, type Status } from '../../core/model/status.js';
+import { recentChangeWindow, type NodeView } from '../../decide/view/node-view.js';
+import type { Family, Sample } from './exposition.js';
+
+export type Detail = 'all' | 'failing';
+
+export const controlLabelNames = ['benchmark', 'target', 'control'] as const;
+
+export function controlLabels({ benchmark, target, id }: ControlId, ...more: string[]): string[] {
+  return [benchmark, target, id, ...more];
+}
+
+const failingStatuses: readonly Status[] = ['FAIL', 'ERROR', 'WAIVED'];
+
+/** The metrics that have series for each node. */
+export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
+  return [
+    {
+      name: 'kube_bench_control_status',
+      help: 'The last status of a control on a node, however old the scan. Always 1.',
+      labelNames: [...controlLabelNames, 'node', 'status'],
+      samples: ({ name, findings }) =>
+        findings
+          .filter(({ status }) => detail === 'all' || failingStatuses.includes(status))
+          .map(({ control, status }) => [controlLabels(control, name, status), 1]),
+    },
+    {
+      name: 'kube_bench_control_audit_error',
+      help: 'Present where a FAIL, WARN or ERROR rests on an audit that was refused or did not run. Always 1.',
+      labelNames: [...controlLabelNames, 'node'],
+      samples: ({ name, findings }) =>
+        findings
+          .filter(({ auditError, status }) => auditError && status !== 'WAIVED')
+          .map(({ control }) => [controlLabels(control, name), 1]),
+    },
+    {
+      name: 'kube_bench_control_changed_timestamp_seconds',
+      help: 'When a control last went from one status to another on a node, for changes in the last 24 hours.',
+      labelNames: [...controlLabelNames, 'node', 'from', 'to'],
+      samples: (view) => recentChanges(view, now),
+    },
+    {
+      name: 'kube_bench_node_info',
+      help: 'The pool, operating system and kubelet of a node. Always 1.',
+      labelNames: ['node', 'group', 'os_image', 'kubelet_version'],
+      samples: ({ name, node }) =>
+        name === clusterNodeName ? [] : [[[name, node.group, node.osImage, node.kubeletVersion], 1]],
+    },
+    {
+      name: 'kube_bench_node_controls',
+      help: 'Controls with each status in the last good scan of a node, zeros included.',
+      labelNames: ['node', 'status'],
+      samples: controlCounts,
+    },
+    {
+      name: 'kube_bench_node_scan_timestamp_seconds',
+      help: 'When the last good scan of a node ended.',
+      labelNames: ['node'],
+      samples: ({ name, scan }) => (scan ? [[[name], scan.at / 1000]] : []),
+    },
+    {
+      name: 'kube_bench_node_scan_error',
+      help: 'Present while the last attempt to scan a node has failed. Always 1.',
+      labelNames: ['node', 'reason'],
+      samples: ({ name, error }) => (error ? [[[name, error.reason], 1]] : []),
+    },
+    {
+      name: 'kube_bench_node_state',
+      help: 'Whether a node is fresh, stale, unscanned or skipped, and why where that is known. Always 1.',
+      labelNames: ['node', 'state', 'reason'],
+      samples: ({ name, state, reason }) => [[[name, state, reason], 1]],
+    },
+  ];
+}
+
+function recentChanges({ name, changes }: NodeView, now: number): Sample[] {
+  const latest = new Map<string, Sample>();
+  for (const change of changes) {
+    if (change.kind === 'benchmark' || now >= change.at + recentChangeWindow) continue;
+    const { control, from, to, at } = change;
+    latest.set(`${controlKey(control)}\0${from}\0${to}`, [controlLabels(control, name, from, to), at / 1000]);
+  }
+  return [...latest.values()];
+}
+
+function controlCounts({ name, scan, findings }: NodeView): Sample[] {
+  // Zero FAILs on a node that was never scanned would look like a pass.
+  if (!scan) return [];
+  const counts = noCounts();
+  for (const { status } of findings) counts[status] += 1;
+  return statuses.map((status) => [[name, status], counts[status]]);
+}

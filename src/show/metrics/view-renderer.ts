@@ -1,0 +1,81 @@
+import { setImmediate } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import type { Control } from '../../core/model/control.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
+import { controlInfo, totalFamilies } from './cluster-families.js';
+import { renderHeader, renderSeries, type Family, type MetricDoc } from './exposition.js';
+import { compress, emptySegment, join, type Segment } from './gzip-segments.js';
+import { nodeFamilies, type Detail } from './node-families.js';
+
+/** At 5,000 nodes a bucket takes a few milliseconds, and is still large enough to compress well. */
+const bucketCount = 64;
+
+interface Bucket {
+  readonly nodes: readonly NodeView[];
+  /** One for each of `nodeFamilies`. */
+  readonly segments: readonly Segment[];
+}
+
+/** Renders one view after another, and does again only the parts that differ. */
+export class ViewRenderer {
+  readonly #detail: Detail;
+  readonly #headers = new Map<string, Segment>();
+  readonly #buckets: Bucket[] = [];
+  #info = { controls: [] as readonly Control[], segment: emptySegment };
+
+  constructor(detail: Detail) {
+    this.#detail = detail;
+  }
+
+  /** Lets other work run between buckets. A view never changes, so the answer is still of one moment. */
+  async render(view: ClusterView): Promise<Segment> {
+    const families = nodeFamilies(this.#detail, view.at);
+    for (const [index, nodes] of intoBuckets(view.nodes).entries()) {
+      if (isSameList(nodes, this.#buckets[index]?.nodes)) continue;
+      this.#buckets[index] = { nodes, segments: families.map((family) => seriesOf(family, nodes)) };
+      await setImmediate();
+    }
+
+    const controls = view.controls.map(({ control }) => control);
+    if (!isSameList(controls, this.#info.controls)) {
+      this.#info = { controls, segment: seriesOf(controlInfo, controls) };
+    }
+
+    const acrossBuckets = (family: number): Segment =>
+      join(this.#buckets.map(({ segments }) => segments[family] ?? emptySegment));
+    return join([
+      ...families.map((family, index) => this.#withHeader(family, acrossBuckets(index))),
+      this.#withHeader(controlInfo, this.#info.segment),
+      ...totalFamilies.map((family) => this.#withHeader(family, seriesOf(family, [view]))),
+    ]);
+  }
+
+  #withHeader(metric: MetricDoc, series: Segment): Segment {
+    if (series.length === 0) return emptySegment;
+    const header = this.#headers.get(metric.name) ?? compress(renderHeader(metric));
+    this.#headers.set(metric.name, header);
+    return join([header, series]);
+  }
+}
+
+/** True where two views are sure to render alike. */
+export function isSameView(a: ClusterView, b: ClusterView): boolean {
+  const waiversOf = (view: ClusterView): unknown[] => view.waivers.map(({ waiver }) => waiver);
+  return a.nodes === b.nodes && a.nodesKnown === b.nodesKnown && isSameList(waiversOf(a), waiversOf(b));
+}
+
+function seriesOf<Item>(family: Family<Item>, items: readonly Item[]): Segment {
+  return compress(renderSeries(family, items));
+}
+
+/** By name, so that a node which comes or goes touches one bucket. */
+function intoBuckets(nodes: readonly NodeView[]): NodeView[][] {
+  const buckets = Array.from({ length: bucketCount }, (): NodeView[] => []);
+  for (const node of nodes) buckets[crc32(node.name) % bucketCount]?.push(node);
+  return buckets;
+}
+
+function isSameList<T>(a: readonly T[], b: readonly T[] | undefined): boolean {
+  return a.length === b?.length && a.every((item, index) => item === b[index]);
+}

@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../api/schemas.js';
+import { utc } from '../contract/words.js';
+import { Cards } from './cards.js';
+import { Header } from './header.js';
+import { Notices } from './notices.js';
+import { ControlPanel } from './panels/control-panel.js';
+import { NodePanel } from './panels/node-panel.js';
+import { Now } from './parts/ago.js';
+import { ScanStatus } from './parts/scan-status.js';
+import { NavigationContext, useLocation, useNavigation } from './route.js';
+import { Tabs } from './tabs/tabs.js';
+import { Revision, useApi } from './use-api.js';
+import { ScansContext, useScans } from './use-scans.js';
+
+export function App(): VNode {
+  const navigation = useLocation();
+  const scans = useScans();
+  const [scanning, setScanning] = useState(false);
+  const { data: overview, error } = useApi<Overview>('summary', scanning ? 1000 : 5000, scans.asked);
+  useEffect(() => {
+    setScanning(overview?.scan.state === 'running');
+    const parts = [error ? 'Not connected' : overview?.headline, overview?.cluster, 'kube-bench-exporter'];
+    document.title = parts.filter(Boolean).join(' · ');
+  }, [overview, error]);
+
+  return (
+    <NavigationContext.Provider value={navigation}>
+      <ScansContext.Provider value={scans}>
+        <Header overview={overview} />
+        <main class={error && overview ? 'outdated' : undefined}>
+          {error && (
+            <p class="banner ERROR" role="alert">
+              <b>{error}</b>{' '}
+              {overview && `What you see is from ${utc(overview.generatedAt)}, and may no longer be true.`}
+            </p>
+          )}
+          {overview ? <Content overview={overview} /> : !error && <p class="empty">Loading…</p>}
+        </main>
+      </ScansContext.Provider>
+    </NavigationContext.Provider>
+  );
+}
+
+function Content({ overview }: { overview: Overview }): VNode {
+  const { route } = useNavigation();
+  const { resultCounts, coverage, changes, scan, generatedAt } = overview;
+  return (
+    <Revision.Provider
+      value={JSON.stringify([resultCounts, coverage.states, changes.counts, scan.state, scan.requestedAt])}
+    >
+      <Now.Provider value={Date.parse(generatedAt)}>
+        <ScanStatus scan={scan} />
+        <Cards overview={overview} />
+        <Notices overview={overview} />
+        <Tabs overview={overview} />
+        {route.node ? (
+          <NodePanel key={route.node} name={route.node} scan={scan} />
+        ) : (
+          route.control && <ControlPanel key={route.control} reference={route.control} />
+        )}
+      </Now.Provider>
+    </Revision.Provider>
+  );
+}

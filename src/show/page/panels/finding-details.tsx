@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import type { Evidence } from '../../../core/model/result.js';
+import { printable } from '../../../core/model/text.js';
+import type { FindingJson } from '../../contract/schemas.js';
+import { notesOn } from '../../contract/words.js';
+
+export function FindingDetails({ finding }: { finding: FindingJson & { evidence: Evidence } }): VNode {
+  const { expected, actual, reason, audit } = finding.evidence;
+  const parts = Object.entries({ Expected: expected, Actual: actual, Reason: reason, Audit: audit }).filter(
+    ([, text]) => text.trim(),
+  );
+  return (
+    <>
+      {notesOn(finding).map((note) => (
+        <p class="muted">{note}</p>
+      ))}
+      {parts.length > 0 && (
+        <dl class="facts">
+          {parts.map(([label, text]) => (
+            <>
+              <dt>{label}</dt>
+              <dd>
+                <pre tabIndex={text.length > 300 ? 0 : undefined}>{printable(text).trim()}</pre>
+              </dd>
+            </>
+          ))}
+        </dl>
+      )}
+    </>
+  );
+}
+
+export function Remedy({ text }: { text: string }): VNode {
+  return <p class="remedy">{printable(text).trim() || 'The benchmark gives no remedy.'}</p>;
+}

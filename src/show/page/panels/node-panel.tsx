@@ -1,0 +1,123 @@
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { NodeDetail, ScanProgress } from '../../api/schemas.js';
+import { marks } from '../../contract/marks.js';
+import { markFor, referenceOf, worstFirst } from '../../contract/words.js';
+import { Ago } from '../parts/ago.js';
+import { Badge, Counts, Transition } from '../parts/badge.js';
+import { Link } from '../parts/link.js';
+import { Loaded } from '../parts/loaded.js';
+import { ScanStatus } from '../parts/scan-status.js';
+import { queryOf } from '../route.js';
+import { ChangedControl } from '../tabs/changes-tab.js';
+import { useApi } from '../use-api.js';
+import { ScansContext } from '../use-scans.js';
+import { FindingDetails, Remedy } from './finding-details.js';
+import { Panel } from './panel.js';
+
+const mostChanges = 10;
+
+export function NodePanel({ name, scan }: { name: string; scan: ScanProgress }): VNode {
+  const scans = useContext(ScansContext);
+  const answer = useApi<NodeDetail>(`nodes/${encodeURIComponent(name)}`, 30_000);
+  return (
+    <Panel title={name}>
+      <Loaded answer={answer}>
+        {(node) => (
+          <>
+            <About {...node} />
+            <p class="actions">
+              {node.scannable && (
+                <button class="primary" onClick={() => scans.start([name])}>
+                  Scan this node
+                </button>
+              )}
+              {node.scannedAt && (
+                <a class="button" download href={`api/v1/report${queryOf({ format: 'html', node: name })}`}>
+                  Download its report
+                </a>
+              )}
+            </p>
+            <ScanStatus scan={scan} />
+            {node.changes.length > 0 && <h3>Latest changes</h3>}
+            <ul class="history">
+              {node.changes.slice(0, mostChanges).map((change) => (
+                <li>
+                  <Transition change={change} /> <ChangedControl change={change} /> <Ago time={change.at} />
+                </li>
+              ))}
+            </ul>
+            {node.results.length > 0 && <h3>Results</h3>}
+            <Counts counts={marks.map((mark) => [mark, node.counts[mark]])} />
+            {worstFirst(node.results).map((result) => (
+              <Result key={referenceOf(result)} {...result} />
+            ))}
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function About({
+  state,
+  reason,
+  error,
+  scannedAt,
+  group,
+  osImage,
+  kubeletVersion,
+  scannerImage,
+}: NodeDetail): VNode {
+  const facts = Object.entries({
+    State: (
+      <>
+        <span class={`badge ${state}`}>{state}</span> {reason}
+      </>
+    ),
+    Scanned: scannedAt ? <Ago time={scannedAt} /> : 'never',
+    Group: group,
+    System: [osImage, kubeletVersion && `kubelet ${kubeletVersion}`].filter(Boolean).join(' · '),
+    Scanner: scannerImage,
+  });
+  return (
+    <>
+      {error && (
+        <p class="banner WARN">
+          <b>
+            The last scan failed <Ago time={error.at} /> ({error.reason}).
+          </b>{' '}
+          {error.message}
+        </p>
+      )}
+      <dl class="facts">
+        {facts.map(
+          ([label, value]) =>
+            value && (
+              <>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+              </>
+            ),
+        )}
+      </dl>
+    </>
+  );
+}
+
+function Result(result: NodeDetail['results'][number]): VNode {
+  return (
+    <details class="result">
+      <summary>
+        <Badge mark={markFor(result)} /> <span class="id">{result.control}</span> <span>{result.title}</span>
+      </summary>
+      <FindingDetails finding={result} />
+      <Remedy text={result.remediation} />
+      <p>
+        <Link to={{ control: referenceOf(result), nodes: '' }} over>
+          This control on all nodes
+        </Link>
+      </p>
+    </details>
+  );
+}

@@ -1,0 +1,60 @@
+import type { VNode } from 'preact';
+import { legend, markOf, type Mark } from '../../contract/marks.js';
+import type { ChangeJson } from '../../contract/schemas.js';
+
+/** For use after a number. */
+export const markWords: Record<Mark, string> = {
+  FAIL: 'fail',
+  ERROR: 'error',
+  WARN: 'warn',
+  STALE: 'stale',
+  WAIVED: 'waived',
+  MANUAL: 'manual',
+  INFO: 'info',
+  PASS: 'pass',
+};
+
+export function Badge({ mark }: { mark: Mark }): VNode {
+  return (
+    <span class={`badge ${mark}`} title={`${legend[mark].label}: ${legend[mark].meaning}`}>
+      {mark}
+    </span>
+  );
+}
+
+export function Counts({ counts }: { counts: [Mark, number][] }): VNode {
+  return (
+    <ul class="shares">
+      {counts.map(
+        ([mark, count]) =>
+          count > 0 && (
+            <li class={mark}>
+              <b>{count.toLocaleString('en')}</b> {markWords[mark]}
+            </li>
+          ),
+      )}
+    </ul>
+  );
+}
+
+export function Transition({ change }: { change: ChangeJson }): VNode {
+  const [from, to] =
+    change.kind === 'benchmark'
+      ? [change.from, change.to]
+      : [change.from, change.to].map((side) =>
+          side === 'ABSENT' ? (
+            <span class="badge">ABSENT</span>
+          ) : (
+            <Badge mark={markOf(side, change.check === 'manual')} />
+          ),
+        );
+  return (
+    <span class="transition">
+      {from}{' '}
+      <span role="img" aria-label="to">
+        →
+      </span>{' '}
+      {to}
+    </span>
+  );
+}

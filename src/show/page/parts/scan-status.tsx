@@ -1,0 +1,40 @@
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { ScanProgress } from '../../api/schemas.js';
+import { counted, number } from '../../contract/words.js';
+import { ScansContext } from '../use-scans.js';
+import { NodeLinks } from './link.js';
+
+export function ScanStatus({ scan }: { scan: ScanProgress }): VNode {
+  const { asked, error } = useContext(ScansContext);
+  // A scan that ended before this page was opened is no news.
+  const shown = scan.state === 'running' || (asked > 0 && scan.state !== 'idle');
+  return (
+    <div role="status">{error ? <p class="banner ERROR">{error}</p> : shown && <Progress {...scan} />}</div>
+  );
+}
+
+function Progress({ state, total, done, failed, pending }: ScanProgress): VNode {
+  const tone = failed.count > 0 || state === 'stalled' ? 'WARN' : 'WAIVED';
+  return (
+    <p class={`banner ${tone}`}>
+      {state === 'running' && <progress max={total} value={done} aria-label="Scans ended" />}
+      <b>
+        {state === 'running' && `Scanning: ${number(done)} of ${number(total)} done.`}
+        {state === 'stalled' && `The scan stalled at ${number(done)} of ${number(total)}.`}
+        {state === 'finished' &&
+          (total > 0 ? `${counted(total, 'scan')} ended.` : 'There was no node to scan.')}
+      </b>{' '}
+      {pending.count > 0 && (pending.count <= 3 || state === 'stalled') && (
+        <>
+          Waiting for <NodeLinks nodes={pending} />.{' '}
+        </>
+      )}
+      {failed.count > 0 && (
+        <>
+          Could not scan <NodeLinks nodes={failed} />.
+        </>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+import type { ScanNode } from '../../core/model/node.js';
+
+export interface ObjectReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+}
+
+export function nodeReference({ name, uid }: ScanNode): ObjectReference {
+  return { apiVersion: 'v1', kind: 'Node', name, uid };
+}
+
+/** What Kubernetes takes of a node's name, with room left for a prefix and a digest. Two names may give the same. */
+export function objectName(node: string): string {
+  const words = node
+    .slice(0, 200)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return words?.join('-') ?? 'node';
+}
+
+export function digest(...parts: string[]): string {
+  return createHash('sha256').update(parts.join('\0')).digest('hex').slice(0, 12);
+}

@@ -1,0 +1,86 @@
+import { stringify } from 'csv-stringify/sync';
+import type { Evidence } from '../../../core/model/result.js';
+import { cut, printable } from '../../../core/model/text.js';
+import type { Finding, NodeView } from '../../../decide/view/node-view.js';
+import { describeFinding, describeId, iso } from '../../contract/describe.js';
+import { pacer } from '../../../core/model/pace.js';
+import type { Report } from '../report.js';
+import { referenceOf } from '../../contract/words.js';
+
+// prettier-ignore
+const columns = [
+  'cluster', 'node', 'node_state', 'benchmark', 'target', 'control', 'status', 'check', 'scored', 'title',
+  'expected', 'actual', 'reason', 'audit', 'audit_error', 'remediation', 'failing_since', 'reported',
+  'waiver', 'waiver_owner', 'waiver_expires', 'waiver_reason',
+  'reference', 'node_group', 'node_reason', 'scan_error', 'scanned_at', 'scanner_image', 'generated_at',
+] as const;
+type Row = Partial<Record<(typeof columns)[number], string | boolean>>;
+
+/** Without it, Excel reads UTF-8 as the machine's legacy code page. */
+const byteOrderMark = '\ufeff';
+const longestCell = 32_000;
+
+/** A row for each node and control, and one for each node that has no result to show but is not in order. */
+export async function* csvReport({ view, summary, evidence }: Report): AsyncIterable<string> {
+  const pace = pacer();
+  const context = { cluster: view.cluster, generated_at: summary.generatedAt };
+  yield `${byteOrderMark}${columns.join(',')}\r\n`;
+  if (!view.nodesKnown) yield lines([{ status: 'UNKNOWN', reason: summary.coverage.headline }], context);
+  for (const node of view.nodes) {
+    const common = { ...context, ...nodeCells(node) };
+    if (node.findings.length > 0) {
+      const evidenceOf = await evidence(node.name);
+      yield lines(
+        node.findings.map((finding) => findingCells(node, finding, evidenceOf(finding.control))),
+        common,
+      );
+    } else if (node.state !== 'fresh') yield lines([{ status: node.state.toUpperCase() }], common);
+    await pace();
+  }
+}
+
+function nodeCells({ name, node, state, reason, error, scan }: NodeView): Row {
+  return {
+    node: name,
+    node_state: state,
+    node_group: node.group,
+    node_reason: reason,
+    scan_error: error && `${error.reason}: ${error.message}`,
+    scanned_at: scan && iso(scan.at),
+    scanner_image: scan?.image,
+  };
+}
+
+function findingCells(node: NodeView, finding: Finding, evidence: Evidence): Row {
+  const { control } = finding;
+  const { status, check, reported, auditError, failingSince, waiver } = describeFinding(node, finding);
+  return {
+    benchmark: control.benchmark,
+    target: control.target,
+    control: control.id,
+    // A spreadsheet may take the id 2.10 for a number, or 4.1.1 for a date. It leaves this alone.
+    reference: referenceOf(describeId(control)),
+    status,
+    check,
+    scored: control.scored,
+    title: control.title,
+    audit_error: auditError,
+    remediation: control.remediation,
+    failing_since: failingSince,
+    reported,
+    waiver: waiver?.id,
+    waiver_owner: waiver?.owner,
+    waiver_expires: waiver?.expires,
+    waiver_reason: waiver?.reason,
+    ...evidence,
+  };
+}
+
+function lines(rows: Row[], common: Row): string {
+  // Trimmed, because some spreadsheets look past blanks for a formula's first character.
+  const cell = (value: string | boolean = ''): string => cut(printable(String(value)).trim(), longestCell);
+  return stringify(
+    rows.map((row) => columns.map((column) => cell(row[column] ?? common[column]))),
+    { escape_formulas: true, record_delimiter: 'windows', quoted_match: /[\n\t;]/ },
+  );
+}

@@ -1,0 +1,194 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { render } from 'preact-render-to-string';
+import { printable } from '../../../core/model/text.js';
+import { cohortFinder, type Cohort } from '../../analysis/cohorts.js';
+import { describeNode, iso, namesOf } from '../../contract/describe.js';
+import type { GroupedControl } from '../../analysis/group-findings.js';
+import { htmlStyle } from './html-style.js';
+import { legend, marks, type Mark } from '../../contract/marks.js';
+import { outlineGroup, outlineOf, type Outline } from '../outline.js';
+import { pacer } from '../../../core/model/pace.js';
+import type { Report } from '../report.js';
+import type { Summary } from '../../contract/schemas.js';
+import {
+  counted,
+  gapLabel,
+  listed,
+  markFor,
+  referenceOf,
+  spreadOf,
+  totalsOf,
+  utc,
+  waiverStanding,
+} from '../../contract/words.js';
+
+/** One file with no script, which loads nothing. */
+export async function* htmlReport(report: Report): AsyncIterable<string> {
+  const outline = await outlineOf(report);
+  const cohorts = await cohortFinder()(report.scope.nodes);
+  const pace = pacer();
+  for (const part of partsOf(report.summary, outline, cohorts)) {
+    yield `${typeof part === 'string' ? part : printable(render(part))}\n`;
+    await pace();
+  }
+}
+
+/** Strings are our own markup. All other text goes through the renderer, which escapes it. */
+function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterable<VNode | string> {
+  const { title, facts, odd, findings, waivers, controls } = outline;
+  const found = new Set(findings.map(referenceOf));
+  yield `<!doctype html>\n<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`;
+  yield <title>{title}</title>;
+  yield `<style>${htmlStyle}</style></head><body><main>`;
+  yield <h1>{title}</h1>;
+  yield (
+    <p class={`verdict ${summary.verdict}`}>
+      <strong>{summary.headline}</strong> {summary.coverage.headline}
+    </p>
+  );
+  yield <Facts facts={facts} />;
+  yield* table('Gaps in coverage', ['State', 'Nodes'], summary.coverage.gaps, (gap) => (
+    <tr class="long">
+      <td class="tight">{gapLabel(gap)}</td>
+      <td>
+        {listed(gap.nodes)}
+        <p class="muted">{gap.message}</p>
+      </td>
+    </tr>
+  ));
+  if (odd.length > 0) yield '<h2>Odd nodes</h2>';
+  for (const line of odd) yield <p>{line}.</p>;
+  if (findings.length > 0) yield '<h2>Findings</h2>';
+  for (const control of findings) yield <Findings control={control} />;
+  yield* table('Waivers', ['Waiver', 'Owner', 'Last day', 'Standing', 'Reason'], waivers, (waiver) => (
+    <tr>
+      <td>{waiver.id}</td>
+      <td>{waiver.owner}</td>
+      <td class="tight">{waiver.expires}</td>
+      <td class="tight">{waiverStanding(waiver)}</td>
+      <td>{waiver.reason}</td>
+    </tr>
+  ));
+  yield* table('Controls', ['Status', 'Control', 'Title', 'Nodes'], controls, (control) => (
+    <tr>
+      <td>
+        <Badge mark={markFor(control)} />
+      </td>
+      <td class="tight">{control.control}</td>
+      <td>
+        {found.has(referenceOf(control)) ? (
+          <a href={`#${anchorOf(control)}`}>{control.title}</a>
+        ) : (
+          control.title
+        )}{' '}
+        <small>
+          {summary.benchmarks.length > 1 && `${control.benchmark}, `}
+          {control.target}
+        </small>
+      </td>
+      <td class="tight">{spreadOf(control)}</td>
+    </tr>
+  ));
+  yield* table('Nodes', ['State', 'Nodes with the same results'], cohorts, (cohort) => (
+    <CohortRow {...cohort} />
+  ));
+  yield '<h2>Statuses</h2>';
+  yield <Facts facts={marks.map((mark) => [<Badge mark={mark} />, legend[mark].meaning])} />;
+  yield '</main></body></html>';
+}
+
+function* table<Row>(
+  heading: string,
+  head: string[],
+  rows: Row[],
+  rowOf: (row: Row) => VNode,
+): Iterable<VNode | string> {
+  if (rows.length === 0) return;
+  yield `<h2>${heading}</h2><table><thead><tr>${head.map((name) => `<th>${name}</th>`).join('')}</tr></thead><tbody>`;
+  for (const row of rows) yield rowOf(row);
+  yield '</tbody></table>';
+}
+
+function Findings({ control }: { control: GroupedControl }): VNode {
+  return (
+    <article id={anchorOf(control)}>
+      <h3>
+        {control.control} {control.title}
+      </h3>
+      <p>
+        <small>
+          {control.benchmark} · {control.target} · {control.sectionTitle} · {spreadOf(control)}
+        </small>
+      </p>
+      {control.findings
+        .map((group) => outlineGroup(group))
+        .map(({ mark, heading, nodes, notes, evidence }) => (
+          <div class={`group ${mark}`}>
+            <p>
+              <span class="mark">{heading}</span> {nodes}
+            </p>
+            {notes.map((note) => (
+              <p>
+                <small>{note}</small>
+              </p>
+            ))}
+            {evidence.length > 0 && (
+              <Facts facts={evidence.map(([label, text]) => [label, <pre>{text}</pre>])} />
+            )}
+          </div>
+        ))}
+      {control.remediation && (
+        <p class="remedy">
+          <b>Remedy.</b> {control.remediation.trim()}
+        </p>
+      )}
+    </article>
+  );
+}
+
+function CohortRow({ nodes }: Cohort): VNode {
+  const { state, reason, counts } = describeNode(nodes[0]);
+  const times = nodes.flatMap(({ scan }) => scan?.at ?? []).sort((a, b) => a - b);
+  const span = new Set([...times.slice(0, 1), ...times.slice(-1)].map((at) => utc(iso(at))));
+  const about = [
+    counted(nodes.length, 'node'),
+    totalsOf(counts),
+    span.size > 0 && `scanned ${[...span].join(' to ')}`,
+  ];
+  return (
+    <tr class="long">
+      <td class="tight">
+        {state} {reason && `(${reason})`}
+      </td>
+      <td>
+        {listed(namesOf(nodes))}
+        <p>
+          <small>{about.filter(Boolean).join(' · ')}</small>
+        </p>
+      </td>
+    </tr>
+  );
+}
+
+function Facts({ facts }: { facts: (readonly [ComponentChildren, ComponentChildren])[] }): VNode {
+  return (
+    <dl>
+      {facts.map(([term, value]) => (
+        <>
+          <dt>{term}</dt>
+          <dd>{value}</dd>
+        </>
+      ))}
+    </dl>
+  );
+}
+
+function Badge({ mark }: { mark: Mark }): VNode {
+  return <span class={`mark ${mark}`}>{legend[mark].label}</span>;
+}
+
+function anchorOf(control: GroupedControl): string {
+  return referenceOf(control).replace(/[^\w.-]+/g, '-');
+}

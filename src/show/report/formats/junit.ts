@@ -1,0 +1,116 @@
+import { create } from 'xmlbuilder2';
+import { oneLine, printable } from '../../../core/model/text.js';
+import { isUncovered } from '../../analysis/coverage.js';
+import { groupBy } from '../../../core/model/group-by.js';
+import type { GroupedControl } from '../../analysis/group-findings.js';
+import { legend, type Mark } from '../../contract/marks.js';
+import { factsOf, outlineGroup, outlineOf } from '../outline.js';
+import { pacer } from '../../../core/model/pace.js';
+import type { Report } from '../report.js';
+import type { Summary } from '../../contract/schemas.js';
+import { gapLabel, listed, markFor, spreadOf } from '../../contract/words.js';
+
+type Outcome = 'failure' | 'error' | 'skipped';
+
+interface TestCase {
+  readonly suite: string;
+  readonly name: string;
+  /** Undefined for a pass. */
+  readonly outcome: Outcome | undefined;
+  readonly type: string;
+  readonly message: string;
+  readonly detail: string;
+}
+
+const outcomes: Record<Mark, Outcome | undefined> = {
+  FAIL: 'failure',
+  WARN: 'failure',
+  ERROR: 'error',
+  STALE: 'error',
+  WAIVED: 'skipped',
+  MANUAL: 'skipped',
+  INFO: 'skipped',
+  PASS: undefined,
+};
+
+/** A suite for each benchmark and target, a case for each control, and a suite that tests the coverage. */
+export async function* junitReport(report: Report): AsyncIterable<string> {
+  const { title, controls } = await outlineOf(report);
+  const pace = pacer();
+  const cases = [...coverageCases(report.summary), ...controls.map(controlCase)];
+  const root = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\ufffd' });
+  const suites = root.ele('testsuites', { name: attribute(title), ...totalsOf(cases) });
+  for (const [name, members] of groupBy(cases, ({ suite }) => attribute(suite))) {
+    const timestamp = report.summary.generatedAt.slice(0, 19);
+    const suite = suites.ele('testsuite', { name, timestamp, ...totalsOf(members) });
+    const properties = suite.ele('properties');
+    for (const [label, value] of factsOf(report)) {
+      properties.ele('property', { name: label.toLowerCase().replace(' ', '_'), value: attribute(value) });
+    }
+    for (const { outcome, type, message, detail, ...member } of members) {
+      const testCase = suite.ele('testcase', { classname: name, name: attribute(member.name), time: 0 });
+      const attributes = { message: attribute(message), ...(outcome !== 'skipped' && { type }) };
+      if (outcome) testCase.ele(outcome, attributes).txt(content(detail));
+      await pace();
+    }
+  }
+  yield `${root.end({ prettyPrint: true })}\n`;
+}
+
+function controlCase(control: GroupedControl): TestCase {
+  const mark = markFor(control.findings[0] ?? control);
+  const groups = control.findings
+    .map((group) => outlineGroup(group))
+    .flatMap(({ heading, nodes, notes, evidence }) => [
+      `${heading}: ${nodes}`,
+      ...[...notes, ...evidence.map(([label, text]) => `${label}: ${text}`)].map((line) => `  ${line}`),
+    ]);
+  return {
+    suite: `${control.benchmark} ${control.target}`,
+    name: `${control.control} ${control.title}`,
+    outcome: outcomes[mark],
+    type: mark,
+    message: `${legend[mark].label}: ${legend[mark].meaning}. Nodes: ${spreadOf(control)}`,
+    detail: [...groups, `Remedy: ${control.remediation}`].join('\n'),
+  };
+}
+
+function coverageCases({ coverage }: Summary): TestCase[] {
+  const whole: TestCase = {
+    suite: 'coverage',
+    name: 'Every node has a fresh result',
+    outcome: coverage.whole ? undefined : 'error',
+    type: 'coverage',
+    message: coverage.headline,
+    detail: coverage.headline,
+  };
+  const gaps = coverage.gaps.map((gap): TestCase => ({
+    suite: 'coverage',
+    name: `Nodes that are ${gapLabel(gap)}`,
+    outcome: isUncovered(gap) ? 'error' : 'skipped',
+    type: gap.state,
+    message: listed(gap.nodes, 5),
+    detail: `${listed(gap.nodes)}\n${gap.message}`,
+  }));
+  return [whole, ...gaps];
+}
+
+function totalsOf(cases: TestCase[]): Record<string, number> {
+  const count = (wanted: Outcome): number => cases.filter(({ outcome }) => outcome === wanted).length;
+  return {
+    tests: cases.length,
+    failures: count('failure'),
+    errors: count('error'),
+    skipped: count('skipped'),
+    time: 0,
+  };
+}
+
+function attribute(text: string): string {
+  return content(oneLine(text));
+}
+
+/** xmlbuilder2 lets through what looks like an entity, so a literal `&lt;` would come back as `<`. */
+function content(text: string): string {
+  return printable(text).trim().replaceAll('&', '&amp;');
+}

@@ -1,0 +1,94 @@
+import type { Control } from '../../../core/model/control.js';
+import type { Evidence, ReadEvidence } from '../../../core/model/result.js';
+import type { Status } from '../../../core/model/status.js';
+import type { ClusterView } from '../../../decide/view/cluster-view.js';
+import type { Finding } from '../../../decide/view/node-view.js';
+import { groupBy } from '../../../core/model/group-by.js';
+import { pacer } from '../../../core/model/pace.js';
+
+type EvidenceOf = (control: Control) => Evidence;
+
+/**
+ * One JSON array of kube-bench sections, a line each. It holds what the scans said, before waivers and
+ * `enforce`, so the file strategy reads it back unchanged.
+ */
+export async function* kubeBenchReport(view: ClusterView, evidence: ReadEvidence): AsyncIterable<string> {
+  const pace = pacer();
+  let separator = '';
+  yield '[';
+  for (const { name, scan, state, findings } of view.nodes) {
+    if (!scan || findings.length === 0) continue;
+    const evidenceOf = await evidence(name);
+    const origin = {
+      node_name: name,
+      scanned_at: new Date(scan.at).toISOString(),
+      stale: state === 'stale' || undefined,
+      cluster_name: view.cluster || undefined,
+      scanner_image: scan.image || undefined,
+    };
+    const sections = groupBy(
+      findings,
+      ({ control }) => `${control.benchmark}\0${control.target}\0${control.chapter}`,
+    );
+    for (const section of sections.values()) {
+      yield `${separator}\n${JSON.stringify({ ...origin, ...sectionOf(section, evidenceOf) })}`;
+      separator = ',';
+    }
+    await pace();
+  }
+  yield '\n]\n';
+}
+
+function sectionOf(findings: [Finding, ...Finding[]], evidenceOf: EvidenceOf): object {
+  const { chapter, benchmark, chapterTitle, target } = findings[0].control;
+  const groups = groupBy(findings, ({ control }) => `${control.section}\0${control.sectionTitle}`);
+  const { pass, fail, warn, info } = totalsOf(findings);
+  return {
+    id: chapter,
+    version: benchmark,
+    text: chapterTitle,
+    node_type: target,
+    tests: [...groups.values()].map((group) => ({
+      section: group[0].control.section,
+      desc: group[0].control.sectionTitle,
+      ...totalsOf(group),
+      results: group.map((finding) => resultOf(finding, evidenceOf(finding.control))),
+    })),
+    total_pass: pass,
+    total_fail: fail,
+    total_warn: warn,
+    total_info: info,
+  };
+}
+
+function resultOf(finding: Finding, { audit, actual, expected, reason }: Evidence): object {
+  const { id, title, manual, remediation, scored } = finding.control;
+  return {
+    test_number: id,
+    test_desc: title,
+    audit,
+    type: manual ? 'manual' : '',
+    remediation,
+    status: scanned(finding),
+    actual_value: actual,
+    scored,
+    expected_result: expected,
+    reason: reason || undefined,
+    audit_error: finding.auditError,
+  };
+}
+
+/** kube-bench has no total for ERROR. It goes with the warnings, so that the totals still add up. */
+function totalsOf(findings: Finding[]): Record<'pass' | 'fail' | 'warn' | 'info', number> {
+  const count = (status: Status): number => findings.filter((finding) => scanned(finding) === status).length;
+  return {
+    pass: count('PASS'),
+    fail: count('FAIL'),
+    warn: count('WARN') + count('ERROR'),
+    info: count('INFO'),
+  };
+}
+
+function scanned({ reported, status }: Finding): Status {
+  return reported ?? status;
+}

@@ -1,0 +1,57 @@
+import type { ReadEvidence } from '../../core/model/result.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import {
+  describeFilter,
+  inScope,
+  matchesAny,
+  matchesControl,
+  refuseUnmatched,
+  withStatus,
+  type Filter,
+} from '../analysis/filter.js';
+import { findOddNodes } from '../analysis/odd-nodes.js';
+import type { Summary } from '../contract/schemas.js';
+import { summarize } from '../analysis/summary.js';
+
+/** What every format is made from. */
+export interface Report {
+  /** The nodes and controls asked about, whatever their status: what a verdict rests on. */
+  readonly scope: ClusterView;
+  readonly summary: Summary;
+  /** The results to list. */
+  readonly view: ClusterView;
+  readonly evidence: ReadEvidence;
+  /** The filter in words, or empty. */
+  readonly filter: string;
+}
+
+export async function prepareReport(
+  whole: ClusterView,
+  evidence: ReadEvidence,
+  filter: Filter = {},
+): Promise<Report> {
+  refuseUnmatched(whole, filter);
+  const scope = await inScope(whole, filter);
+  // A node's peers count even where the filter leaves them out.
+  const odd = (await findOddNodes(whole.nodes))
+    .map(({ node, controls }) => ({
+      node,
+      controls: controls.filter(({ control }) => matchesControl(filter, control)),
+    }))
+    .filter(({ node, controls }) => controls.length > 0 && matchesAny(filter.node, node.name));
+  return {
+    scope,
+    summary: summarize(scope, odd),
+    view: await withStatus(scope, filter),
+    evidence,
+    filter: describeFilter(filter),
+  };
+}
+
+/** Stops a long report at its next node once nobody is waiting for it. */
+export function untilAborted(evidence: ReadEvidence, signal: AbortSignal): ReadEvidence {
+  return (node) => {
+    signal.throwIfAborted();
+    return evidence(node);
+  };
+}

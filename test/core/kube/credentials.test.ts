@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect as connectSocket } from 'node:net';
+import { join } from 'node:path';
+import test from 'ava';
+// The build is what ships, and its KubeConfig is not the library's own module.
+import { connect } from '../../../dist/core/kube/connect.js';
+import { nodes } from '../../../src/core/kube/collections.js';
+import { tempFolder } from '../../support/temp.js';
+import { kubeconfigText, material, mockServer, refuse } from './mock-server.js';
+
+const echo = (response, request) => response.end(JSON.stringify({ sent: request.headers.authorization }));
+const plugin = (status: object) =>
+  `#!/bin/sh\necho "$KUBERNETES_EXEC_INFO" >> "$0.runs"\nprintf %s '${JSON.stringify({ status })}'\n`;
+
+async function connectAs(t, cluster: object, user: object, files: Record<string, string> = {}) {
+  const folder = tempFolder({ config: kubeconfigText(cluster, user), ...files });
+  if (files.plugin) chmodSync(join(folder, 'plugin'), 0o755);
+  const api = await connect({ kubeconfig: join(folder, 'config'), authMode: 'auto', qps: 100, burst: 100 });
+  t.teardown(() => api.close());
+  return { api, folder };
+}
+
+async function listening(t, server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+test('a rotated token file is read at the first refusal, and the caller sees no failure', async (t) => {
+  let valid = 'old';
+  const { server } = await mockServer(t, (response, request) =>
+    request.headers.authorization === `Bearer ${valid}` ? echo(response, request) : refuse(response, 401),
+  );
+  const { api, folder } = await connectAs(t, { server }, { tokenFile: 'token' }, { token: 'old\n' });
+  t.deepEqual(await api.get(nodes, 'a'), { sent: 'Bearer old' });
+  writeFileSync(join(folder, 'token'), (valid = 'new'));
+  const answers = await Promise.all([...'abc'].map((name) => api.get(nodes, name)));
+  t.deepEqual(answers, Array(3).fill({ sent: 'Bearer new' }));
+});
+
+test('the credentials of a kubeconfig that now names another server are not sent to the old one', async (t) => {
+  const { server, requests } = await mockServer(t, (response) => refuse(response, 401));
+  const { api, folder } = await connectAs(t, { server }, { token: 'ours' });
+  writeFileSync(
+    join(folder, 'config'),
+    kubeconfigText({ server: 'https://127.0.0.1:1' }, { token: 'theirs' }),
+  );
+  await t.throwsAsync(api.get(nodes, 'a'), { message: /log in again/ });
+  t.deepEqual(
+    requests.map(({ headers }) => headers.authorization),
+    ['Bearer ours'],
+  );
+});
+
+test('an exec plugin beside the kubeconfig runs once for many requests', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: './plugin' };
+  const { api, folder } = await connectAs(t, { server }, { exec }, { plugin: plugin({ token: 'made' }) });
+  await Promise.all([...'abc'].map((name) => api.get(nodes, name)));
+  t.deepEqual(await api.get(nodes, 'd'), { sent: 'Bearer made' });
+  t.like(JSON.parse(readFileSync(join(folder, 'plugin.runs'), 'utf8')), { apiVersion: exec.apiVersion });
+});
+
+test('a plugin that is missing or fails is named, with what it said', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const user = { exec: { command: './plugin' } };
+  const missing = await connectAs(t, { server }, user);
+  await t.throwsAsync(missing.api.get(nodes, 'a'), { message: /plugin not found/ });
+  const failing = await connectAs(t, { server }, user, {
+    plugin: '#!/bin/sh\necho "session expired" >&2\nexit 1',
+  });
+  await t.throwsAsync(failing.api.get(nodes, 'a'), { message: /session expired/ });
+});
+
+test('a client certificate is presented', async (t) => {
+  const { server } = await mockServer(
+    t,
+    (response, { socket }) => response.end(JSON.stringify(socket.getPeerCertificate().subject)),
+    { requestCert: true, rejectUnauthorized: false },
+  );
+  const files = { crt: material['tls.crt'], key: material['tls.key'] };
+  const { api } = await connectAs(t, { server }, { 'client-certificate': 'crt', 'client-key': 'key' }, files);
+  t.deepEqual(await api.get(nodes, 'a'), { CN: 'kube-bench-exporter' });
+});
+
+test('an OIDC token that is in date is sent', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
+  const token = `${part({})}.${part({ exp: Date.now() / 1000 + 3600 })}.x`;
+  const config = { 'id-token': token, 'client-secret': '' };
+  const { api } = await connectAs(t, { server }, { 'auth-provider': { name: 'oidc', config } });
+  t.deepEqual(await api.get(nodes, 'a'), { sent: `Bearer ${token}` });
+});
+
+test("the kubeconfig's proxy carries all requests in one tunnel", async (t) => {
+  const { server } = await mockServer(t, echo);
+  const { host, port } = new URL(server);
+  const tunnels = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    tunnels.push(request.url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket
+      .on('error', () => {})
+      .pipe(connectSocket(Number(port), '127.0.0.1').on('error', () => {}))
+      .pipe(socket);
+  });
+  const { api } = await connectAs(t, { server, 'proxy-url': await listening(t, proxy) }, { token: 't' });
+  for (const name of 'ab') t.deepEqual(await api.get(nodes, name), { sent: 'Bearer t' });
+  t.deepEqual(tunnels, [host]);
+});
+
+test('plain HTTP, as from kubectl proxy, works and carries no token', async (t) => {
+  const server = await listening(
+    t,
+    createServer((request, response) => echo(response, request)),
+  );
+  const { api } = await connectAs(t, { server }, { token: 't' });
+  t.deepEqual(await api.get(nodes, 'a'), {});
+});

@@ -1,0 +1,149 @@
+import { eventually } from '../../support/eventually.js';
+import { applying, control, failed, good, node, noon, results } from './runs.js';
+
+/**
+ * What every kind of store must do. `prepare(t)` gives a new, empty place: `open()` makes a store on it,
+ * as another process would, and `overwrite(node, head)` replaces a record's bytes behind its back.
+ */
+export function storeContract(test, prepare) {
+  async function opened(t, place, follow = false) {
+    const stop = new AbortController();
+    t.teardown(() => stop.abort());
+    const store = await place.open();
+    await store.load({ follow, signal: stop.signal });
+    return store;
+  }
+  const actualOf = async (store, id) => (await store.evidence('a'))(control(id)).actual;
+
+  test('what one process stores, the next one reads whole', async (t) => {
+    const place = await prepare(t);
+    const writer = await opened(t, place);
+    await writer.update('a', applying(good(noon, { x: 'PASS', y: 'FAIL' })));
+    await writer.update('a', applying(good(noon + 1, { x: 'ERROR', y: 'FAIL' })));
+    await writer.update('a', applying(failed('later')));
+    const reader = await opened(t, place);
+    t.deepEqual(reader.records, writer.records);
+    t.like(reader.records.get('a'), { attempt: { run: 'later' }, changes: [{ kind: 'regressed' }] });
+    t.deepEqual(
+      [await actualOf(reader, 'y'), await actualOf(reader, 'x'), await actualOf(reader, 'z')],
+      ['seen y', 'seen x', ''],
+    );
+  });
+
+  test('any name is a record of its own, and a control is held once', async (t) => {
+    const place = await prepare(t);
+    const names = [
+      '_cluster',
+      'cluster',
+      'A',
+      'a',
+      '../../up',
+      'n'.repeat(253),
+      `${'n'.repeat(252)}m`,
+      '節点',
+    ];
+    const writer = await opened(t, place);
+    for (const name of names)
+      await writer.update(name, applying(good(noon, { x: 'PASS' }), { node: node(name) }));
+    const { records } = await opened(t, place);
+    t.deepEqual([...records.keys()].sort(), names.toSorted());
+    t.is(new Set([...records.values()].map(({ scan }) => scan.outcomes[0])).size, 1);
+  });
+
+  test('of writers that race, the newest result stays', async (t) => {
+    const place = await prepare(t);
+    const writers = await Promise.all(
+      [3, 5, 1, 4, 2].map(async (second) => [second, await opened(t, place)]),
+    );
+    await Promise.all(writers.map(([, store]) => store.refresh('a')));
+    await Promise.all(
+      writers.map(([second, store]) => store.update('a', applying(good(noon + second, { x: 'PASS' })))),
+    );
+    t.is((await opened(t, place)).records.get('a').scan.at, noon + 5);
+    t.deepEqual(writers.map(([, store]) => store.writeError).filter(Boolean), []);
+  });
+
+  test('a follower sees what others write and remove', async (t) => {
+    const place = await prepare(t);
+    const [follower, writer] = [await opened(t, place, true), await opened(t, place)];
+    await writer.update('a', applying(good(noon, { x: 'FAIL' })));
+    await eventually(() => follower.records.has('a'));
+    t.is(await actualOf(follower, 'x'), 'seen x');
+    await writer.remove({ node: 'a', uid: 'uid-a' });
+    await eventually(() => follower.records.size === 0);
+  });
+
+  test('refresh reads the store itself', async (t) => {
+    const place = await prepare(t);
+    const [reader, writer] = [await opened(t, place), await opened(t, place)];
+    await writer.update('a', applying(good(noon, { x: 'FAIL' })));
+    t.false(reader.records.has('a'));
+    t.is((await reader.refresh('a')).scan.at, noon);
+  });
+
+  test('removing an old node spares the record of its successor', async (t) => {
+    const place = await prepare(t);
+    const store = await opened(t, place);
+    await store.update('a', applying(good(noon, { x: 'PASS' })));
+    await store.remove({ node: 'a', uid: 'an-earlier-one' });
+    t.true((await opened(t, place)).records.has('a'));
+  });
+
+  test('a damaged record costs that node a scan and nothing else', async (t) => {
+    const place = await prepare(t);
+    const writer = await opened(t, place);
+    for (const name of ['a', 'b'])
+      await writer.update(name, applying(good(noon, { x: 'PASS' }), { node: node(name) }));
+    await place.overwrite('a', '{"format":1,"node":"a","uid');
+    const store = await opened(t, place);
+    t.deepEqual([...store.records.keys()], ['b']);
+    await store.update('a', applying(good(noon + 1, { x: 'FAIL' })));
+    t.is((await opened(t, place)).records.get('a').scan.at, noon + 1);
+  });
+
+  test('a failed scan after damage leaves the served result in place', async (t) => {
+    const place = await prepare(t);
+    const store = await opened(t, place);
+    await store.update('a', applying(good(noon, { x: 'FAIL' })));
+    await place.overwrite('a', 'rubbish');
+    await store.update('a', applying(failed('later')));
+    t.like((await opened(t, place)).records.get('a'), { scan: { at: noon }, attempt: { run: 'later' } });
+  });
+
+  test("a record of a newer format is left untouched, while its node's results are still served", async (t) => {
+    const place = await prepare(t);
+    await (await opened(t, place)).update('a', applying(good(noon, { x: 'PASS' })));
+    const future = '{"format":99,"shape":"unknown"}\n';
+    await place.overwrite('a', future);
+    const store = await opened(t, place);
+    await store.update('a', applying(good(noon + 1, {}, { results: results({ x: 'FAIL' }, 'now') })));
+    await store.refresh('a');
+    await store.saveUnsaved();
+    t.is(await actualOf(store, 'x'), 'now x');
+    await store.remove({ node: 'a', uid: 'uid-a' });
+    t.is(await place.head('a'), future);
+  });
+
+  test('a result that cannot be written is served, and written once it can be', async (t) => {
+    const place = await prepare(t);
+    const store = await opened(t, place);
+    await store.update('a', applying(good(noon, { x: 'PASS' })));
+    const mend = await place.breakWrites();
+    await store.update('a', applying(good(noon + 1, {}, { results: results({ x: 'FAIL' }, 'now') })));
+    await store.update('a', applying(failed('later')));
+    await store.refresh('a');
+    await store.saveUnsaved();
+    t.regex(store.writeError, /^Cannot write to /);
+    t.is(await actualOf(store, 'x'), 'now x');
+
+    await mend();
+    await eventually(() => store.saveUnsaved().then(() => !store.writeError));
+    const reader = await opened(t, place);
+    t.like(reader.records.get('a'), {
+      scan: { at: noon + 1 },
+      attempt: { run: 'later' },
+      changes: [{ kind: 'regressed' }],
+    });
+    t.is(await actualOf(reader, 'x'), 'now x');
+  });
+}

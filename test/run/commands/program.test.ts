@@ -1,0 +1,57 @@
+import test from 'ava';
+import { parseArguments } from '../../../src/run/commands/program.js';
+import { runCli } from '../../support/cli.js';
+
+test("--help lists the commands, and a command's help its options with their defaults", async (t) => {
+  const { stdout, exitCode } = await runCli(['--help']);
+  t.is(exitCode, 0);
+  for (const name of [
+    'serve',
+    'scan',
+    'status',
+    'report',
+    'changes',
+    'waivers',
+    'doctor',
+    'bootstrap',
+    'kubeconfig',
+  ]) {
+    t.regex(stdout, new RegExp(`^  ${name} `, 'm'));
+  }
+  const prebuilt = await runCli(['serve', '--help']);
+  t.regex(prebuilt.stdout, /--job-timeout <duration> .*\(default: 10m\)/);
+  t.is(prebuilt.stdout, (await runCli(['help', 'serve'])).stdout);
+});
+
+test('options may stand on either side of the command, and switches may be spelled out', (t) => {
+  const { flags, args } = parseArguments([
+    '-n',
+    'a',
+    'status',
+    '4.1.1',
+    '--input',
+    'x',
+    '--input=y',
+    '--node-events=false',
+    '--profiling=true',
+    '--json',
+  ]);
+  t.deepEqual(flags, { namespace: 'a', input: ['x', 'y'], nodeEvents: false, profiling: true, json: true });
+  t.deepEqual(args, ['4.1.1']);
+});
+
+for (const [args, message] of [
+  [['serve', '--job-timout', '1m'], /unknown option '--job-timout'\n\(Did you mean --job-timeout\?\)/],
+  [['status', ''], /No control is named/],
+  [['scna'], /Did you mean scan\?/],
+  [['status'], /missing required argument 'control'/],
+  [['scan', '--fail-on', 'FIAL'], /--fail-on cannot be "FIAL": did you mean FAIL\?/],
+  [['scan'], /no cluster found/i],
+]) {
+  test(`${JSON.stringify(args)} exits 2 with no stack trace`, async (t) => {
+    const { exitCode, stdout, stderr } = await runCli(args);
+    t.deepEqual([exitCode, stdout], [2, '']);
+    t.regex(stderr, message);
+    t.notRegex(stderr, /^\s+at /m);
+  });
+}

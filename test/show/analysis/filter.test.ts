@@ -1,0 +1,44 @@
+import test from 'ava';
+import fc from 'fast-check';
+import { matchesAny } from '../../../src/show/analysis/filter.js';
+import { troubledCluster } from '../report/cluster.js';
+
+const cluster = await troubledCluster();
+const json = async (filter) => JSON.parse(await cluster.report('json', filter));
+
+test('a pattern matches as the same regular expression would', (t) => {
+  const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
+  const agrees = fc.property(text('a', 'b', '.', '*'), text('a', 'b', '.'), (pattern, name) => {
+    const expression = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '.*')}$`);
+    return matchesAny([pattern], name) === expression.test(name);
+  });
+  t.notThrows(() => fc.assert(agrees, { seed: 1, numRuns: 5000 }));
+});
+
+test('the verdict and the totals are those of the nodes and controls asked about', async (t) => {
+  const report = await json({ node: ['worker-1', 'worker-2'], control: ['4.2.1', '4.1.1'] });
+  t.like(report, {
+    verdict: 'passing',
+    resultCounts: { PASS: 2, WAIVED: 2, FAIL: 0 },
+    coverage: { whole: true },
+  });
+  t.is(report.filter, 'node worker-1, worker-2; control 4.2.1, 4.1.1');
+  t.is((await json({ target: ['policies'], check: ['manual'] })).controls.length, 23);
+});
+
+test('a filter on status narrows the list and leaves the verdict alone', async (t) => {
+  const report = await json({ status: ['PASS'], control: ['4.2.1'] });
+  t.is(report.verdict, 'failing');
+  t.like(report.controls, [{ counts: { FAIL: 1, STALE: 1, PASS: 2 } }]);
+  t.deepEqual(
+    report.controls[0].findings.flatMap(({ nodes }) => nodes),
+    ['worker-1', 'worker-2'],
+  );
+});
+
+test('a name that matches nothing is refused, with the names that there are', async (t) => {
+  await t.throwsAsync(json({ node: ['worker-1', 'wroker-2'] }), {
+    message: /No node matches "wroker-2".*worker-2/,
+  });
+  await t.throwsAsync(json({ target: ['nodes'] }), { message: /There are: node, policies\./ });
+});

@@ -1,0 +1,158 @@
+import axe from 'axe-core';
+import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
+import { serveUi } from '../api/serve-ui.js';
+import { allPass, Cluster, largeCluster, now, troubledCluster } from '../report/cluster.js';
+import { testNeeding } from '../../support/needs.js';
+import { useBrowser } from './browser.js';
+
+const test = await testNeeding('chromium');
+const open = useBrowser(test);
+
+async function visit(t, cluster, query = '', options = {}) {
+  const api = await serveUi(t, cluster);
+  const opened = await open(t, `${api.url}/${query}`, options);
+  await opened.page.waitForSelector('.sheet');
+  return { api, ...opened };
+}
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+
+test.serial('the page opens on the answer, and asks no other host for anything', async (t) => {
+  const { api, page, faults, requests } = await visit(t, await troubledCluster());
+  t.deepEqual(await texts(page, '.headline'), ['3 controls fail', '3 of 5 nodes fresh', '2 regressions']);
+  t.regex(
+    (await texts(page, '.notices p')).join('\n'),
+    /worker-5.*image_pull.*\nworker-4.*timeout.*\nworker-3 fails 4.2.1/,
+  );
+  const cells = await page
+    .getByRole('row', { name: /4\.2\.1 / })
+    .locator('td')
+    .allTextContents();
+  t.deepEqual(cells, ['unknown', 'STALE', 'not checked here', 'FAIL', 'PASS', 'PASS']);
+  t.deepEqual([faults, requests.filter((url) => !url.startsWith(api.url))], [[], []]);
+});
+
+test.serial('a cluster without results shows no pass', async (t) => {
+  const { page } = await visit(t, await new Cluster().add('new', { sample: false }));
+  t.deepEqual(await texts(page, '.headline'), ['No results', '0 of 1 node fresh', 'No changes']);
+  t.is(await page.locator('.passing, .PASS').count(), 0);
+});
+
+test.serial('a thousand nodes are three columns, and a column leads to its nodes', async (t) => {
+  const { page } = await visit(t, await largeCluster(1000));
+  t.deepEqual(await texts(page, 'thead a'), ['666 nodes', '333 nodes', 'ip-10-0-3-9']);
+  await page.getByRole('link', { name: '333 nodes' }).click();
+  await page.getByRole('button', { name: 'Next' }).click();
+  await page.getByText('101–200 of 333 nodes').waitFor();
+  t.is(await page.locator('tbody tr').count(), 100);
+});
+
+test.serial('by keyboard alone: search, filter, open and close; the URL keeps it all', async (t) => {
+  const { page } = await visit(t, await troubledCluster());
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  await page.getByRole('searchbox').first().waitFor();
+  await page.keyboard.press('/');
+  await page.keyboard.type('kubelet requests');
+  for (const key of ['Tab', 'Tab', 'Tab', 'Space']) await page.keyboard.press(key);
+  t.is(await page.evaluate('location.search'), '?q=kubelet+requests&status=FAIL');
+  await page.reload();
+  await page.waitForSelector('.grid');
+  t.deepEqual(await texts(page, 'tbody .id'), ['4.2.1', '4.2.2']);
+
+  await page.locator('tbody a').first().press('Enter');
+  await page.getByRole('dialog').getByText('enabled: true').waitFor();
+  t.regex(await page.evaluate('location.search'), /status=FAIL&control=cis-1\.12\/node\/4\.2\.1$/);
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  t.regex(await focused(), /4\.2\.1/);
+  await page.goBack();
+  await page.getByRole('dialog').waitFor();
+});
+
+test.serial(
+  'the copied waiver needs a reason and an owner, and then covers just the failing node',
+  async (t) => {
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    const { page } = await visit(t, await troubledCluster(), '?control=4.2.1', { permissions });
+    await page.getByText('Waive it').click();
+    await page.getByRole('button', { name: 'Copy waiver' }).click();
+    await page.getByText('Copied.').waitFor();
+    const file = `waivers:\n${await page.evaluate(() => navigator.clipboard.readText())}`;
+    t.throws(() => parseWaivers(file, 'copied'), { message: /reason[^]*owner/ });
+    const [waiver] = parseWaivers(file.replaceAll('""', 'filled in'), 'copied');
+    t.true(waiver.coversControl({ benchmark: 'cis-1.12', target: 'node', id: '4.2.1', title: '' }));
+    t.deepEqual(
+      ['worker-3', 'worker-1'].map((name) => waiver.coversNode({ name, labels: {} })),
+      [true, false],
+    );
+    t.true(waiver.endsAt > now);
+  },
+);
+
+test.serial(
+  '"Scan now" shows progress, then the new results; a lost connection is not left green',
+  async (t) => {
+    const cluster = await new Cluster().add('a');
+    await cluster.add('b');
+    const { api, page } = await visit(t, cluster);
+    await page.getByRole('button', { name: 'Scan now' }).click();
+    await page.getByText('Scanning: 0 of 2 done').waitFor();
+    for (const name of ['a', 'b']) await cluster.add(name, { age: 0, sample: { statuses: allPass } });
+    await page.getByText('2 scans ended').waitFor();
+    await page.locator('.cell.FAIL').first().waitFor({ state: 'detached' });
+    t.deepEqual(
+      [api.requested, await page.title()],
+      [[undefined], 'No control fails · prod-eu · kube-bench-exporter'],
+    );
+
+    await api.close();
+    await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+    t.regex(await page.getByRole('alert').textContent(), /cannot be reached.*may no longer be true/);
+    t.is(await page.locator('.cards').evaluate((cards) => getComputedStyle(cards).filter), 'grayscale(1)');
+  },
+);
+
+test.serial('a download is saved as a file', async (t) => {
+  const { page } = await visit(t, await troubledCluster());
+  await page.getByRole('button', { name: 'Download' }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'CSV' }).click(),
+  ]);
+  t.deepEqual(
+    [download.suggestedFilename(), await download.failure()],
+    ['kube-bench-prod-eu-2027-01-15.csv', null],
+  );
+});
+
+for (const [colorScheme, width] of [
+  ['light', 1360],
+  ['dark', 390],
+]) {
+  test.serial(
+    `axe finds no fault, and nothing overflows, in the ${colorScheme} theme at ${width} pixels`,
+    async (t) => {
+      const { api, page } = await visit(t, await troubledCluster(), '', {
+        colorScheme,
+        viewport: { width, height: 900 },
+      });
+      for (const [query, last] of [
+        ['?q=4.', '.legend'],
+        ['?tab=changes', '.list'],
+        ['?tab=nodes&control=4.2.1', '.finding'],
+        ['?tab=waivers&node=worker-4', '.result'],
+      ]) {
+        await page.goto(`${api.url}/${query}`);
+        await page.waitForSelector(last);
+        await page.evaluate(axe.source);
+        const { violations } = await page.evaluate('axe.run({ preload: false })');
+        t.deepEqual(
+          violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+          [],
+          query,
+        );
+        t.is(await page.evaluate(() => document.documentElement.scrollWidth), width, query);
+      }
+    },
+  );
+}

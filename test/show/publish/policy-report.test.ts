@@ -1,0 +1,40 @@
+import test from 'ava';
+import { contentAnnotation, policyReport } from '../../../src/show/publish/policy-report.js';
+import { control, hour, nodeView, now, waiver } from '../metrics/views.js';
+
+const outcomes = ['PASS', 'FAIL', 'WARN', 'INFO', 'ERROR', 'FAIL'].map((status, i) => [
+  control(`4.1.${i}`),
+  status,
+]);
+const reportOf = (fields) => policyReport(nodeView('a', { uid: 'uid-a', ...fields }), 'audit.kube-bench');
+const verdictsOf = (fields) => reportOf(fields).results.map(({ result }) => result);
+
+test('each status has its verdict, and a waived result names its waiver', (t) => {
+  const fields = { outcomes, waivers: [waiver('accepted', '4.1.5')] };
+  t.deepEqual(verdictsOf(fields), ['pass', 'fail', 'warn', 'skip', 'error', 'skip']);
+  t.deepEqual(reportOf(fields).summary, { pass: 1, fail: 1, warn: 1, error: 1, skip: 2 });
+  t.like(reportOf(fields).results[5].properties, {
+    status: 'WAIVED',
+    waiver: 'accepted',
+    remediation: 'Mend 4.1.5.',
+  });
+});
+
+test('a stale node has an error and no pass, and its failures stay', (t) => {
+  const fields = { outcomes, at: now - 2 * hour, failure: 'timeout' };
+  t.deepEqual(verdictsOf(fields), ['error', 'skip', 'fail', 'warn', 'skip', 'error', 'fail']);
+  t.is(reportOf(fields).results[0].message, 'This node is stale (timeout).');
+});
+
+test('a node without a result is an error, a skip, or has no report while its first scan is awaited', (t) => {
+  t.deepEqual(verdictsOf({ failure: 'image_pull' }), ['error']);
+  t.deepEqual(verdictsOf({ skip: 'not_linux' }), ['skip']);
+  t.is(reportOf({}), undefined);
+});
+
+test('a later scan is a change only if it says something else, or is of another machine', (t) => {
+  const contentOf = (fields) => reportOf({ outcomes, ...fields }).metadata.annotations[contentAnnotation];
+  t.is(contentOf({ at: now }), contentOf({}));
+  t.not(contentOf({ outcomes: outcomes.slice(1) }), contentOf({}));
+  t.not(contentOf({ uid: 'uid-b' }), contentOf({}));
+});
