@@ -13,7 +13,7 @@ const rooms = {
   },
   show: {
     uses: ['core', 'decide'],
-    folders: ['contract', 'analysis', 'report', 'metrics', 'publish', 'api', 'page'],
+    folders: ['contract', 'analysis', 'report', 'audit', 'metrics', 'publish', 'api', 'page'],
   },
   run: {
     uses: ['core', 'decide', 'keep', 'collect', 'show'],

@@ -3,8 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { codeOf, messageOf, UsageError } from '../model/errors.js';
 import { decodeText, parseYaml } from './yaml-file.js';
-import type { Setting } from './load-options.js';
-import { docOf, optionNames, type OptionName } from './options.js';
+import { docOf, optionNames, type OptionName, type Setting } from './options.js';
 import { nearest } from './problems.js';
 
 const largestFile = 1024 * 1024;

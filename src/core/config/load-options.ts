@@ -8,15 +8,9 @@ import {
   variablePrefix,
   type OptionName,
   type Options,
+  type Setting,
 } from './options.js';
 import { nearest, wrongValue } from './problems.js';
-
-/** A value as the user gave it, and where. */
-export interface Setting {
-  readonly name: OptionName;
-  readonly value: unknown;
-  readonly origin: string;
-}
 
 /** Kubernetes puts these in every pod beside a Service that is named like the product. */
 const serviceLink = /_(SERVICE_(HOST|PORT\w*)|PORT(_\d+_\w+)?)$/;

@@ -152,6 +152,13 @@ export const optionsSchema = z.strictObject({
 export type Options = z.output<typeof optionsSchema>;
 export type OptionName = keyof Options;
 
+/** A value as the user gave it, and where. */
+export interface Setting {
+  readonly name: OptionName;
+  readonly value: unknown;
+  readonly origin: string;
+}
+
 export const optionNames = Object.keys(optionsSchema.shape) as OptionName[];
 
 export function docOf(name: OptionName): OptionDoc {

@@ -1,6 +1,6 @@
 import type { Control } from './control.js';
 import type { Failure } from './failure.js';
-import type { Outcome } from './result.js';
+import type { Outcome, Result } from './result.js';
 import type { ScanStatus } from './status.js';
 
 // Every time in the model is in milliseconds since the epoch.
@@ -15,6 +15,12 @@ export interface NodeRecord {
   readonly attempt?: FailedAttempt;
   /** Oldest first. */
   readonly changes: readonly Change[];
+}
+
+/** A record's next state. Without `results`, it keeps the evidence that it has. */
+export interface Update {
+  readonly record: NodeRecord;
+  readonly results?: readonly Result[];
 }
 
 export interface Scan {

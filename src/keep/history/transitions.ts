@@ -1,9 +1,8 @@
 import type { Attempt, FailedRun, GoodRun } from '../../core/model/attempt.js';
 import type { ScanNode } from '../../core/model/node.js';
-import type { NodeRecord, Scan } from '../../core/model/record.js';
+import type { NodeRecord, Scan, Update } from '../../core/model/record.js';
 import { bounded, changesBetween, failingSince, switchesBenchmark } from './changes.js';
 import { regressionsOnArrival } from './new-node.js';
-import type { Update } from '../store/store.js';
 
 export interface Circumstances {
   readonly node: Pick<ScanNode, 'name' | 'uid'>;

@@ -1,19 +1,13 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/model/errors.js';
-import type { NodeRecord } from '../../core/model/record.js';
-import type { ReadEvidence, Result } from '../../core/model/result.js';
+import type { NodeRecord, Update } from '../../core/model/record.js';
+import type { ReadEvidence } from '../../core/model/result.js';
 import { recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
 import { encodeEvidence, evidenceIn, shedEvidence } from './evidence-lines.js';
 import { decodeRecord, encodeRecord, type RecordDocument } from './record-format.js';
 import { isOlder, isSame } from './record-order.js';
-
-/** A record's next state. Without `results`, it keeps the evidence that it has. */
-export interface Update {
-  readonly record: NodeRecord;
-  readonly results?: readonly Result[];
-}
 
 /** Must be pure: after a conflict it is asked again. Undefined changes nothing. */
 export type Transition = (current: NodeRecord | undefined) => Update | undefined;

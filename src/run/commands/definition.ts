@@ -1,5 +1,5 @@
-import type { Logger } from 'pino';
-import type { OptionGroup, OptionName, Options } from '../../core/config/options.js';
+import type { OptionGroup } from '../../core/config/options.js';
+import type { Context } from '../session/context.js';
 
 export const exitCodes = {
   done: 0,
@@ -11,16 +11,10 @@ export const exitCodes = {
 } as const;
 export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
 
-export interface CommandContext {
-  readonly options: Options;
-  /** The options that the user set, as opposed to defaults. */
-  readonly given: ReadonlySet<OptionName>;
+export interface CommandContext extends Context {
   /** The command's own flags, by their camelCase names. Read them with `parseFlags`. */
   readonly flags: Record<string, unknown>;
   readonly args: readonly string[];
-  readonly log: Logger;
-  /** Aborted by SIGINT and SIGTERM. */
-  readonly signal: AbortSignal;
 }
 
 export interface FlagDefinition {

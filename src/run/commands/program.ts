@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { docOf, flagOf, optionNames, variablePrefix, type OptionGroup } from '../../core/config/options.js';
 import { productName } from '../../core/model/names.js';
@@ -12,6 +11,7 @@ import { scan } from './scan/command.js';
 import { serve } from './serve/command.js';
 import { status } from './status/command.js';
 import { waivers } from './waivers/command.js';
+import { version } from '../../core/config/version.js';
 
 export interface Invocation {
   readonly definition: CommandDefinition;
@@ -25,12 +25,6 @@ const definitions = [serve, scan, status, report, changes, ...waivers, doctor, b
 const footer = `
 Each option is also a variable (${variablePrefix}JOB_TIMEOUT) and a key in the --config file (jobTimeout).
 Exit codes: 0 done, 1 not done or only for some nodes, 2 wrong usage, 3 findings (with --fail-on).`;
-
-export function version(): string {
-  return (
-    JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as { version: string }
-  ).version;
-}
 
 /** Throws a CommanderError, having said why, where the arguments are wrong or asked for help. */
 export function parseArguments(args: string[]): Invocation {

@@ -9,17 +9,17 @@ import { leaseName } from '../../core/model/names.js';
 import { repeat } from '../../collect/schedule/ticks.js';
 import type { Anchor } from '../../keep/store/anchor.js';
 import { watchInventory } from '../session/cluster-parts.js';
-import type { CommandContext } from '../commands/definition.js';
 import { chooseAnchor } from '../session/installation.js';
 import { clusterCacheFolder, clusterResultsStore } from '../session/open-store.js';
 import { saveRetryPause, scanReporter, type Engine } from './engine.js';
 import { lead, type Leadership } from './lead.js';
+import type { Context } from '../session/context.js';
 
 /** Stored results are served without the list of nodes, but waivers by label and skipped nodes need it. */
 const waitForNodes = 2000;
 
 export async function startClusterEngine(
-  context: CommandContext,
+  context: Context,
   api: KubeApi,
   metrics: ExporterMetrics,
   waiverText: () => string | undefined,
@@ -99,7 +99,7 @@ export async function startClusterEngine(
 }
 
 /** Outwaits an API server that is away, unless a cache folder shows that this daemon used `dir` before. */
-async function settleStore(context: CommandContext, api: KubeApi): Promise<Anchor | undefined> {
+async function settleStore(context: Context, api: KubeApi): Promise<Anchor | undefined> {
   const { options, log, signal } = context;
   for (let failures = 1; ; failures++) {
     try {

@@ -1,12 +1,12 @@
 import type { ExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
-import type { CommandContext } from '../commands/definition.js';
 import { fileCollectorFor } from '../session/file-parts.js';
 import { fileResultsStore } from '../session/open-store.js';
 import { saveRetryPause, scanReporter, type Engine } from './engine.js';
+import type { Context } from '../session/context.js';
 
-export async function startFileEngine(context: CommandContext, metrics: ExporterMetrics): Promise<Engine> {
+export async function startFileEngine(context: Context, metrics: ExporterMetrics): Promise<Engine> {
   const { options, log, signal } = context;
   const store = fileResultsStore(options, log);
   const report = scanReporter(metrics, log);

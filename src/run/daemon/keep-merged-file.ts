@@ -1,17 +1,12 @@
 import { repeat } from '../../collect/schedule/ticks.js';
 import type { Store } from '../../keep/store/store.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
-import type { CommandContext } from '../commands/definition.js';
+import type { Context } from '../session/context.js';
 
 /** The file is 170 MB at 5,000 nodes, so writing it may take only this share of the time. */
 const dutyCycle = 0.05;
 
-export function keepMergedFile(
-  { log, signal }: CommandContext,
-  path: string,
-  view: ViewSource,
-  store: Store,
-): void {
+export function keepMergedFile({ log, signal }: Context, path: string, view: ViewSource, store: Store): void {
   let isOutdated = true;
   let restingUntil = 0;
   view.onNodeChange((_name, before, after) => (isOutdated ||= before?.scan?.run !== after?.scan?.run));

@@ -9,8 +9,8 @@ import type { Anchor } from '../../keep/store/anchor.js';
 import type { Store } from '../../keep/store/store.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
 import { startCollector } from '../session/cluster-parts.js';
-import type { CommandContext } from '../commands/definition.js';
 import { encodeSettings } from '../session/shared-settings.js';
+import type { Context } from '../session/context.js';
 
 export interface LeaderParts extends Pick<SchedulerSettings, 'isLeading' | 'onScan'> {
   readonly api: KubeApi;
@@ -33,7 +33,7 @@ const housekeepingPause = 1000;
 const calmPause = 5000;
 
 /** All that only one replica does: scanning, cleaning up, and writing to the cluster. It ends with `term`. */
-export function lead(context: CommandContext, parts: LeaderParts, term: AbortSignal): Leadership {
+export function lead(context: Context, parts: LeaderParts, term: AbortSignal): Leadership {
   const { options, log } = context;
   const { api, store, inventory, anchor } = parts;
   const signal = either(context.signal, term);
@@ -86,7 +86,7 @@ export function lead(context: CommandContext, parts: LeaderParts, term: AbortSig
 }
 
 async function publish(
-  { options, log }: CommandContext,
+  { options, log }: Context,
   { api, namespace, view }: LeaderParts,
   signal: AbortSignal,
 ): Promise<void> {

@@ -2,10 +2,10 @@ import type { Access } from '../http/require-access.js';
 import type { KubeApi } from '../../core/kube/api.js';
 import { tlsSecretName } from '../../core/model/names.js';
 import type { Certificates } from '../security/tls.js';
-import type { CommandContext } from '../commands/definition.js';
+import type { Context } from '../session/context.js';
 
 export async function secure(
-  { options, log, signal }: CommandContext,
+  { options, log, signal }: Context,
   api: KubeApi | undefined,
 ): Promise<{ certificates?: Certificates; access?: Access }> {
   const access =

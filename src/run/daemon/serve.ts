@@ -5,27 +5,18 @@ import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { createScrape } from '../../show/metrics/scrape.js';
 import { noEvidence } from '../../core/model/result.js';
 import { LiveView } from '../../decide/view/live-view.js';
-import { exitCodes, type CommandContext, type ExitCode } from '../commands/definition.js';
 import { policyFrom } from '../session/policy.js';
-import { version } from '../commands/program.js';
 import type { Engine } from './engine.js';
 import { keepHeapSmall } from './heap.js';
 import { keepMergedFile } from './keep-merged-file.js';
 import { secure } from './secure.js';
 import { followWaivers } from './waivers.js';
-
-export async function run(context: CommandContext): Promise<ExitCode> {
-  keepHeapSmall();
-  // Being told to end is no failure, at whatever stage of starting it comes.
-  await serve(context).catch((error: unknown) => {
-    if (!context.signal.aborted) throw error;
-  });
-  context.log.info('Stopped');
-  return exitCodes.done;
-}
+import type { Context } from '../session/context.js';
+import { version } from '../../core/config/version.js';
 
 /** Wires the daemon together. Its probes answer first, then it loads the store, and only then does it scan. */
-async function serve(context: CommandContext): Promise<void> {
+export async function serve(context: Context): Promise<void> {
+  keepHeapSmall();
   const { options, log, signal } = context;
   const running: { engine?: Engine; view?: LiveView; isReady?: true } = {};
 

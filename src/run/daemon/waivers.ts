@@ -1,8 +1,8 @@
 import type { FollowedWaivers } from '../../decide/waivers/waiver-file.js';
-import type { CommandContext } from '../commands/definition.js';
+import type { Context } from '../session/context.js';
 
 export async function followWaivers(
-  { options, log, signal }: CommandContext,
+  { options, log, signal }: Context,
   onChange: () => void,
 ): Promise<FollowedWaivers | undefined> {
   const waivers =

@@ -2,10 +2,10 @@ import { isAllowed } from '../doctor/checks/access.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
 import { connect } from '../../core/kube/connect.js';
 import { watchInventory } from './cluster-parts.js';
-import type { CommandContext } from '../commands/definition.js';
 import { findInstallation, type Installation } from './installation.js';
 import { clusterResultsStore } from './open-store.js';
-import type { Source } from './session.js';
+import type { Context } from './context.js';
+import type { Source } from './source.js';
 
 const neededToCollect = {
   job: { verb: 'create', group: 'batch', resource: 'jobs' },
@@ -13,7 +13,7 @@ const neededToCollect = {
   daemonset: { verb: 'get', group: '', resource: 'pods/log' },
 };
 
-export async function openCluster(context: CommandContext): Promise<Source> {
+export async function openCluster(context: Context): Promise<Source> {
   const { log, signal } = context;
   const api = await connect(context.options);
   try {
@@ -51,7 +51,7 @@ export async function openCluster(context: CommandContext): Promise<Source> {
 }
 
 /** With the API server away, the cache folder may still have something to say. */
-function findOrFallBack(context: CommandContext, api: KubeApi): Promise<Installation> {
+function findOrFallBack(context: Context, api: KubeApi): Promise<Installation> {
   const { options } = context;
   return findInstallation(context, api).catch((error: unknown) => {
     if (options.store !== 'auto' || !hasStatus(error, 0)) throw error;

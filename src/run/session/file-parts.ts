@@ -1,10 +1,10 @@
 import { FileCollector } from '../../collect/strategies/file-collector.js';
 import { recordAttempt } from '../../collect/schedule/recorder.js';
 import type { Store } from '../../keep/store/store.js';
-import type { CommandContext } from '../commands/definition.js';
+import type { Context } from './context.js';
 
 export function fileCollectorFor(
-  { options, log, signal }: CommandContext,
+  { options, log, signal }: Context,
   store: Store,
   onNews?: (node: string) => void,
 ): FileCollector {

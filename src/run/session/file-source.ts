@@ -2,12 +2,12 @@ import { ExpectedError } from '../../core/model/errors.js';
 import { someOf } from '../../core/model/text.js';
 import { memoryBackend } from '../../keep/store/memory-backend.js';
 import { Store } from '../../keep/store/store.js';
-import type { CommandContext } from '../commands/definition.js';
 import { fileCollectorFor } from './file-parts.js';
 import { fileResultsStore } from './open-store.js';
-import type { Source } from './session.js';
+import type { Context } from './context.js';
+import type { Source } from './source.js';
 
-export async function openFiles(context: CommandContext, withHistory: boolean): Promise<Source> {
+export async function openFiles(context: Context, withHistory: boolean): Promise<Source> {
   const { options, log, signal } = context;
   const described = someOf((options.input ?? []).map((path) => (path === '-' ? 'standard input' : path)));
   const store = withHistory ? fileResultsStore(options, log) : new Store(memoryBackend(described), log);

@@ -1,8 +1,8 @@
 import type { Options } from '../../core/config/options.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
 import { Anchor } from '../../keep/store/anchor.js';
-import type { CommandContext } from '../commands/definition.js';
 import { withSettings } from './shared-settings.js';
+import type { Context } from './context.js';
 
 /** What a command line finds of the exporter in a namespace. */
 export interface Installation {
@@ -14,7 +14,7 @@ export interface Installation {
   readonly waiverText?: string | undefined;
 }
 
-export async function findInstallation(context: CommandContext, api: KubeApi): Promise<Installation> {
+export async function findInstallation(context: Context, api: KubeApi): Promise<Installation> {
   const { given, log } = context;
   const namespace = context.options.namespace ?? api.defaultNamespace;
   const anchor = await chooseAnchor(context, api, !given.has('cronjob'));
@@ -28,7 +28,7 @@ export async function findInstallation(context: CommandContext, api: KubeApi): P
 
 /** Settles `--store`. With `anyName`, a namespace's only installation is taken, whatever its template is called. */
 export async function chooseAnchor(
-  { options, signal }: CommandContext,
+  { options, signal }: Context,
   api: KubeApi,
   anyName: boolean,
 ): Promise<Anchor | undefined> {

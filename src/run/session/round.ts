@@ -4,8 +4,10 @@ import { UsageError } from '../../core/model/errors.js';
 import type { ScanNode } from '../../core/model/node.js';
 import { recordOf, ttlOf } from '../../collect/schedule/due.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import { scanProblems } from '../commands/problems.js';
 import type { Session } from './session.js';
+import { groupBy } from '../../core/model/group-by.js';
+import { someOf } from '../../core/model/text.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 
 export interface Round {
   /** The nodes that were scanned, with success or not. */
@@ -68,4 +70,19 @@ export function chooseNodes(
       `There is no node "${name}".${nodes.size > 0 ? ` Did you mean ${nearest(name, [...nodes.keys()])}?` : ''}`,
     );
   });
+}
+
+/** One problem for each cause, however many nodes it befell. */
+function scanProblems(nodes: readonly NodeView[], isOld: (node: ScanNode) => boolean): string[] {
+  const causeOf = ({ node, state, error }: NodeView): string | undefined => {
+    if (state === 'skipped') return undefined;
+    if (!node.ready) return 'not_ready: A node that is not ready gets no scan.';
+    if (error) return `${error.reason}: ${error.message}`;
+    return isOld(node)
+      ? 'The latest result is older than --ttl. Have kube-bench run more often, or raise --ttl.'
+      : undefined;
+  };
+  return [...groupBy(nodes, causeOf)].flatMap(([cause, group]) =>
+    cause ? `${someOf(group.map(({ name }) => name))}: ${cause}` : [],
+  );
 }

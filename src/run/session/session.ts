@@ -1,26 +1,10 @@
 import type { Options } from '../../core/config/options.js';
-import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { Waiver } from '../../core/model/waiver.js';
-import type { Store } from '../../keep/store/store.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { viewResults } from '../../decide/view/results.js';
-import type { CommandContext } from '../commands/definition.js';
 import { policyFrom } from './policy.js';
-
-/** Where a one-off command's results come from: a cluster, or files. */
-export interface Source {
-  readonly options: Options;
-  readonly cluster: string;
-  readonly store: Store;
-  readonly inventory: Inventory;
-  readonly waiverText?: string | undefined;
-  /** Why the results may not be all there are. The command still answers, and exits 1. */
-  readonly problems: readonly string[];
-  /** False for files, which have been read, and for an account that may only read. */
-  mayScan(): Promise<boolean>;
-  scan(nodes: readonly ScanNode[], ifStale: boolean): Promise<void>;
-  close(): void;
-}
+import type { Context } from './context.js';
+import type { Source } from './source.js';
 
 export interface Session extends Source {
   readonly view: () => ClusterView;
@@ -28,7 +12,7 @@ export interface Session extends Source {
 
 /** `withHistory` keeps what `--input` files say in the cache folder, so that changes between them show. */
 export async function withSession<T>(
-  context: CommandContext,
+  context: Context,
   withHistory: boolean,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {

@@ -1,9 +1,8 @@
 import { oneLine } from '../../core/model/text.js';
 import { changeKinds } from '../analysis/changes.js';
 import { iso } from '../contract/describe.js';
-import type { Terminal } from './formats.js';
 import type { ChangeJson, Summary } from '../contract/schemas.js';
-import { columnsOf, type Row, type Style } from './terminal.js';
+import { columnsOf, type Row, type Style, type Terminal } from './terminal.js';
 import { changeNote, counted, listed, number, oddPredicate, utc } from '../contract/words.js';
 
 const styles: Record<ChangeJson['kind'], Style> = {

@@ -1,4 +1,5 @@
 import type { Report } from './report.js';
+import type { Terminal } from './terminal.js';
 
 export const formatNames = [
   'table',
@@ -11,11 +12,6 @@ export const formatNames = [
   'kube-bench',
 ] as const;
 export type FormatName = (typeof formatNames)[number];
-
-export interface Terminal {
-  readonly columns: number;
-  readonly color: boolean;
-}
 
 const batchLength = 32 * 1024;
 

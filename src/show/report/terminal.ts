@@ -1,6 +1,10 @@
 import { styleText } from 'node:util';
 import { cut, oneLine } from '../../core/model/text.js';
-import type { Terminal } from './formats.js';
+
+export interface Terminal {
+  readonly columns: number;
+  readonly color: boolean;
+}
 
 export type Style = Parameters<typeof styleText>[0];
 

@@ -8,5 +8,5 @@ export const serve: CommandDefinition = {
   kube-bench-exporter serve --namespace kube-bench --ttl 1h
   kube-bench-exporter serve --input results/`,
   groups: optionGroups,
-  load: () => import('../../daemon/serve.js'),
+  load: () => import('./run.js'),
 };

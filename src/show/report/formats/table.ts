@@ -1,11 +1,10 @@
 import { oneLine, printable } from '../../../core/model/text.js';
-import type { Terminal } from '../formats.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
 import { legend, type Mark } from '../../contract/marks.js';
 import { outlineGroup, outlineOf } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
-import { columnsOf, painter, type Style } from '../terminal.js';
+import { columnsOf, painter, type Style, type Terminal } from '../terminal.js';
 import { gapLabel, listed, markFor, spreadOf, waiverStanding } from '../../contract/words.js';
 
 type Paint = ReturnType<typeof painter>;
