@@ -7,6 +7,7 @@ import { parseWaivers } from '../../src/decide/waivers/parse-waivers.js';
 import { testNeeding } from '../support/needs.js';
 import { tempFile } from '../support/temp.js';
 import { chartPath, find, helm, podOf, render, renderNotes } from './helm.js';
+import { coversControl } from '../../src/decide/waivers/covers.js';
 
 const test = await testNeeding('helm');
 
@@ -90,9 +91,9 @@ test('a changed option restarts the exporter, and a changed waiver does not', as
 
 test('waivers reach the exporter as they were written', async (t) => {
   const { data } = find(await render(waiver('"1.10"')), 'ConfigMap', 'kube-bench-waivers');
-  const [read] = parseWaivers(data['waivers.yaml'], 'waivers.yaml');
+  const [read] = parseWaivers(data['waivers.yaml'], 'waivers.yaml').waivers;
   t.like(read, { id: 'unit-mode', expires: '2030-06-30', reason: 'Set by the image: {{ not a template }}' });
-  const covers = (id) => read.coversControl({ id, benchmark: 'cis-1.12', target: 'node', title: '' });
+  const covers = (id) => coversControl(read, { id, benchmark: 'cis-1.12', target: 'node', title: '' });
   t.deepEqual([covers('1.10'), covers('1.1')], [true, false]);
 });
 

@@ -11,6 +11,8 @@ export interface Template {
   readonly spec: JobSpec;
   /** Changes when the pod would. A template made anew with the same pod keeps it. */
   readonly hash: string;
+  /** For the node template while there is a cluster template. */
+  readonly nodeTargetsOnly?: true;
 }
 
 /** Copied onto a Job, these would make Helm, Argo CD or Flux take it for theirs, and prune it. */

@@ -1,4 +1,4 @@
-import { encodingOf, encodingSample } from '../../core/model/encoding.js';
+import { decoderFor, type Decoder } from '../../core/model/encoding.js';
 
 /** A line without what kubectl or a terminal added. A very long line comes in several parts. */
 export interface LogLine {
@@ -21,7 +21,7 @@ const prefix =
 /** Turns bytes, in UTF-8 or UTF-16, into clean lines. */
 export class LogLines {
   readonly #onLine: (line: LogLine) => void;
-  #decoder?: InstanceType<typeof TextDecoder>;
+  #decoder?: Decoder;
   #head = Buffer.alloc(0);
   #pending = '';
   #starts = true;
@@ -33,18 +33,20 @@ export class LogLines {
   }
 
   write(chunk: Uint8Array): void {
-    if (this.#decoder) return this.#split(this.#decoder.decode(chunk, { stream: true }));
+    if (this.#decoder)
+      return this.#split(this.#decoder.write(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)));
     this.#head = Buffer.concat([this.#head, chunk]);
-    if (this.#head.length >= encodingSample) this.#decodeHead();
+    if (this.#head.length >= 2) this.#decodeHead();
   }
 
   end(): void {
     if (!this.#decoder) this.#decodeHead();
+    this.#split(this.#decoder?.end() ?? '');
     if (this.#pending !== '' || !this.#starts) this.#emit(this.#pending, true);
   }
 
   #decodeHead(): void {
-    this.#decoder = new TextDecoder(encodingOf(this.#head));
+    this.#decoder = decoderFor(this.#head);
     this.write(this.#head);
   }
 

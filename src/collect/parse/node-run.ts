@@ -1,8 +1,8 @@
 import { controlKey } from '../../core/model/control.js';
 import type { Result } from '../../core/model/result.js';
-import type { ScanStatus } from '../../core/model/status.js';
 import type { Section } from './section.js';
 import { Unreadable } from './unreadable.js';
+import { compareMarks } from '../../core/model/status.js';
 
 /** One whole run of kube-bench on one node. */
 export interface NodeRun {
@@ -19,7 +19,6 @@ export interface NodeRun {
 
 /** The largest benchmark has under 200. */
 const maxControls = 5000;
-const worstFirst: readonly ScanStatus[] = ['FAIL', 'ERROR', 'WARN', 'INFO', 'PASS'];
 
 /** Joins the sections of one node's run. */
 export function nodeRun(sections: readonly Section[], loggedAt: number | undefined): NodeRun {
@@ -72,8 +71,7 @@ function worstOfEach(sections: readonly Section[]): Result[] {
       const result: Result = doubted.has(read) ? { ...read, status: 'ERROR', auditError: true } : read;
       const key = controlKey(result.control);
       const other = worst.get(key);
-      if (!other || worstFirst.indexOf(result.status) < worstFirst.indexOf(other.status))
-        worst.set(key, result);
+      if (!other || compareMarks(result.status, other.status) < 0) worst.set(key, result);
     }
   }
   return [...worst.values()];

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
-import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { clusterNodeName, isScannable, type ScanNode } from '../../core/model/node.js';
 import type { FailedAttempt, NodeRecord } from '../../core/model/record.js';
+import { isSameRecipe, type Recipe } from '../../core/model/attempt.js';
 
 export interface Ttls {
   readonly ttl: number;
@@ -20,34 +21,30 @@ export function ttlOf({ name }: Pick<ScanNode, 'name'>, { ttl, clusterTtl }: Ttl
   return name === clusterNodeName ? clusterTtl : ttl;
 }
 
-export function isScannable(node: ScanNode): boolean {
-  return node.ready && !node.skip;
-}
-
 /** A node made anew under an old name starts with no record. */
 export function recordOf(node: ScanNode, records: ReadonlyMap<string, NodeRecord>): NodeRecord | undefined {
   const record = records.get(node.name);
   return record?.uid === node.uid ? record : undefined;
 }
 
-/** Why a node wants a scan now, if it does. `templateHash` is empty where there is no template. */
+/** Why a node wants a scan now, if it does. */
 export function dueAs(
   node: ScanNode,
   record: NodeRecord | undefined,
-  templateHash: string,
+  recipe: Recipe,
   ttl: number,
   now: number,
 ): Due | undefined {
   if (!isScannable(node)) return undefined;
   const { scan, attempt } = record ?? {};
   if (attempt) {
-    if (attempt.templateHash !== templateHash) return 'renewal';
+    if (!isSameRecipe(attempt, recipe)) return 'renewal';
     // Only a template can mend that, and its coming changes the hash.
     if (attempt.reason === 'no_template') return undefined;
     return now >= retryAt(attempt, ttl) ? 'retry' : undefined;
   }
   if (!scan) return 'new';
-  const hasNewTemplate = templateHash !== '' && templateHash !== scan.templateHash;
+  const hasNewTemplate = recipe.templateHash !== '' && !isSameRecipe(scan, recipe);
   return hasNewTemplate || now - scan.at >= renewalAge(node, ttl) ? 'renewal' : undefined;
 }
 

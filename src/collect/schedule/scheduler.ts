@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import type { Failure } from '../../core/model/failure.js';
-import type { ScanNode } from '../../core/model/node.js';
+import { isScannable, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { dueAs, isScannable, recordOf, renewalAge, retryAt, ttlOf, type Due, type Ttls } from './due.js';
+import { dueAs, recordOf, renewalAge, retryAt, ttlOf, type Due, type Ttls } from './due.js';
 import { scanNode, wholeSecond, type Parts } from './scan-node.js';
 import { Slots, type Lane } from './slots.js';
 
@@ -97,7 +97,7 @@ export class Scheduler {
     return dueAs(
       node,
       recordOf(node, store.records),
-      collector.templateHash(node),
+      collector.recipeFor(node),
       ttlOf(node, this.#settings),
       Date.now(),
     );

@@ -1,12 +1,12 @@
-import type { Attempt } from '../../core/model/attempt.js';
+import type { Attempt, Recipe } from '../../core/model/attempt.js';
 import type { ScanNode } from '../../core/model/node.js';
 
 /** A strategy's way of getting one node's result. */
 export interface Collector {
   /** Resolves once it has looked for scans that are there already. */
   readonly ready: Promise<unknown>;
-  /** What a scan of this node would now be made from. A result with another hash is due. */
-  templateHash(node: ScanNode): string;
+  /** What a scan of this node would now be made from. */
+  recipeFor(node: ScanNode): Recipe;
   /** Rejects only when aborted. Whatever else happens goes into the order as an attempt. */
   collect(order: Order, signal: AbortSignal): Promise<void>;
   /** Nodes that have a scan under way or uncollected, whoever started it. */

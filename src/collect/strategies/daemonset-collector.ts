@@ -89,7 +89,7 @@ export function daemonSetCollector(api: KubeApi, settings: DaemonSetSettings): C
 
   return {
     ready: mirror.firstAttempt,
-    templateHash: () => '',
+    recipeFor: () => ({ templateHash: '' }),
     leftovers: () => [],
     discard: () => Promise.resolve(),
     async collect(order, signal) {

@@ -6,7 +6,6 @@ import type { Ending } from './await-scan.js';
 import { plausibleTime } from './pod-state.js';
 import { readLog, type LogRequest } from './read-log.js';
 import type { ScanObject } from './scan-watch.js';
-import { nodeTargetsOnly } from './template-for.js';
 
 /** What a scan that has ended came to. */
 export async function readScan(
@@ -15,14 +14,14 @@ export async function readScan(
   ending: Exclude<Ending, 'gone'>,
   request: LogRequest,
 ): Promise<Attempt> {
-  const run = { run: scan.uid, templateHash: scan.templateHash };
+  const run = { run: scan.uid, ...scan.recipe };
   if ('failure' in ending) return { ...run, ...ending };
   const { pod } = ending;
   const output = await readLog(api, pod, request);
   if ('failure' in output) return { ...run, failure: output.failure };
 
   const isCluster = scan.node.name === clusterNodeName;
-  const isSplit = isCluster || scan.templateHash.endsWith(nodeTargetsOnly);
+  const isSplit = isCluster || scan.recipe.nodeTargetsOnly;
   const results = output.results.filter(
     ({ control }) => !isSplit || isClusterTarget(control.target) === isCluster,
   );

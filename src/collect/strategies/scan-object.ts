@@ -4,6 +4,7 @@ import type { Job, Pod, TemplateMetadata } from '../cluster/workloads.js';
 import type { KubeObject } from '../../core/kube/api.js';
 import {
   nodeAnnotation,
+  nodeTargetsOnlyAnnotation,
   nodeUidAnnotation,
   scanLabel,
   templateHashAnnotation,
@@ -102,6 +103,7 @@ function marked(
       [nodeAnnotation]: node.name,
       [nodeUidAnnotation]: node.uid,
       [templateHashAnnotation]: template.hash,
+      ...(template.nodeTargetsOnly && { [nodeTargetsOnlyAnnotation]: 'true' }),
     },
   };
 }

@@ -6,12 +6,14 @@ import type { Collection, KubeApi, KubeError, KubeObject, Mirror } from '../../c
 import { events, jobs, pods } from '../../core/kube/collections.js';
 import {
   nodeAnnotation,
+  nodeTargetsOnlyAnnotation,
   nodeUidAnnotation,
   scanLabel,
   templateHashAnnotation,
 } from '../../core/model/names.js';
 import type { ScanNode } from '../../core/model/node.js';
 import { describePod, type ScanPod } from './pod-state.js';
+import { recipeOf, type Recipe } from '../../core/model/attempt.js';
 
 export type ScanKind = 'job' | 'pod';
 
@@ -21,7 +23,7 @@ export interface ScanObject {
   readonly uid: string;
   readonly createdAt: number;
   readonly node: Pick<ScanNode, 'name' | 'uid'>;
-  readonly templateHash: string;
+  readonly recipe: Recipe;
   readonly terminating: boolean;
   /** How the Job controller says it ended. */
   readonly verdict?: Condition;
@@ -196,7 +198,10 @@ export function describeScan({ metadata, status }: Job | Pod): ScanObject {
     uid: metadata.uid ?? '',
     createdAt: Date.parse(metadata.creationTimestamp ?? '') || 0,
     node: { name: annotations[nodeAnnotation] ?? '', uid: annotations[nodeUidAnnotation] ?? '' },
-    templateHash: annotations[templateHashAnnotation] ?? '',
+    recipe: recipeOf({
+      templateHash: annotations[templateHashAnnotation] ?? '',
+      nodeTargetsOnly: nodeTargetsOnlyAnnotation in annotations || undefined,
+    }),
     terminating: metadata.deletionTimestamp !== undefined,
     verdict: status?.conditions?.find(
       ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),

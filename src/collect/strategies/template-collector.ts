@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { ClusterInventory } from '../cluster/cluster-inventory.js';
 import type { Job, Pod } from '../cluster/workloads.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
-import type { Attempt } from '../../core/model/attempt.js';
+import type { Attempt, Recipe } from '../../core/model/attempt.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Failure } from '../../core/model/failure.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
@@ -47,8 +47,9 @@ export class TemplateCollector implements Collector {
     return this.#watch.firstAttempt;
   }
 
-  templateHash(node: ScanNode): string {
-    return templateFor(node, this.#inventory)?.hash ?? '';
+  recipeFor(node: ScanNode): Recipe {
+    const { hash = '', nodeTargetsOnly } = templateFor(node, this.#inventory) ?? {};
+    return { templateHash: hash, nodeTargetsOnly };
   }
 
   leftovers(): ScanObject['node'][] {
@@ -69,8 +70,7 @@ export class TemplateCollector implements Collector {
       failure = apiFailure(error);
     }
     // Not the scan's own id: a scan that is still there can then be adopted by the retry.
-    if (failure)
-      await order.deliver({ run: randomUUID(), templateHash: this.templateHash(order.node), failure });
+    if (failure) await order.deliver({ run: randomUUID(), ...this.recipeFor(order.node), failure });
   }
 
   /** Returns a failure that belongs to no particular scan. */

@@ -4,17 +4,12 @@ import type { Failure } from '../../core/model/failure.js';
 import { clusterTemplateName, productName } from '../../core/model/names.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 
-/** Ends the hash of a node's scan whose cluster-wide targets are left to `_cluster`. So nodes are due when that changes. */
-export const nodeTargetsOnly = '-node';
-
 export function templateFor(
   { name }: ScanNode,
   { nodeTemplate, clusterTemplate }: ClusterInventory,
 ): Template | undefined {
   if (name === clusterNodeName) return clusterTemplate;
-  return nodeTemplate && clusterTemplate
-    ? { ...nodeTemplate, hash: nodeTemplate.hash + nodeTargetsOnly }
-    : nodeTemplate;
+  return nodeTemplate && clusterTemplate ? { ...nodeTemplate, nodeTargetsOnly: true } : nodeTemplate;
 }
 
 export function noTemplate(

@@ -1,21 +1,15 @@
-import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { codeOf, messageOf, UsageError } from '../model/errors.js';
-import { decodeText, parseYaml } from './yaml-file.js';
+import { parseYaml, readYamlText } from './yaml-file.js';
 import { docOf, optionNames, type OptionName, type Setting } from './options.js';
 import { nearest } from './problems.js';
 
-const largestFile = 1024 * 1024;
-
 export async function readConfigFile(file: string): Promise<Setting[]> {
-  const bytes = await buffer(createReadStream(file, { end: largestFile })).catch((error: unknown) => {
+  const text = await readYamlText(file, (error) => {
     const cause = codeOf(error) === 'EISDIR' ? 'it is a folder' : messageOf(error);
-    throw new UsageError(`Cannot read the config file ${file} (${cause}). Check the path given to --config.`);
+    return `Cannot read the config file ${file} (${cause}). Check the path given to --config.`;
   });
-  if (bytes.length > largestFile) throw new UsageError(`${file} is over 1 MiB, too large for a config file.`);
-
-  const document = parseYaml(decodeText(bytes), file);
+  const document = parseYaml(text, file);
   if (document.value === null) return [];
   if (typeof document.value !== 'object' || Array.isArray(document.value)) {
     throw new UsageError(`${file} must hold one "option: value" a line, such as "ttl: 1h".`);

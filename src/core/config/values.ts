@@ -3,6 +3,7 @@ import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { messageOf } from '../model/errors.js';
 import { parseSelector } from '../model/selector.js';
+import { splitList } from '../model/globs.js';
 
 // The kinds of value that options take. Flags and variables are text, YAML may be typed: each kind reads both.
 
@@ -19,11 +20,30 @@ function parsed<T>(parse: (value: string) => T | undefined, expected: string): z
 }
 
 /** In milliseconds. A bare number is seconds. */
-export const duration = parsed((value) => {
+export const duration = parsed(
+  (value) => lengthOf(value) || undefined,
+  'a duration above zero, such as 90, 90s, 15m, 1h30m or 7d',
+);
+
+function lengthOf(value: string): number | undefined {
   if (!/^(\d+(\.\d+)?|(\d+(\.\d+)?\s*(ms|s|m|h|d|w)\s*)+)$/i.test(value)) return undefined;
-  const length = parseDuration(/\d$/.test(value) ? `${value}s` : value.toLowerCase());
-  return length && length >= 1 ? Math.round(length) : undefined;
-}, 'a duration above zero, such as 90, 90s, 15m, 1h30m or 7d');
+  return Math.round(parseDuration(/\d$/.test(value) ? `${value}s` : value.toLowerCase()) ?? 0);
+}
+
+const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
+
+export const momentForms =
+  'a duration such as 36h or 7d, a date such as 2027-01-31, or a time such as 2027-01-31T08:00:00Z';
+
+/** So long before `now`, or a date or time, which is in UTC unless it says otherwise. */
+export function parseMoment(value: string, now: number): number | undefined {
+  const length = lengthOf(value);
+  if (length !== undefined) return Math.max(0, now - length);
+  const time = value.replace(' ', 'T').replace(/T[\d:.]+$/, '$&Z');
+  return isoTime.safeParse(time).success ? Date.parse(time) : undefined;
+}
+
+export const moment = parsed((value) => parseMoment(value, Date.now()), momentForms);
 
 /** In bytes. */
 export const size = parsed((value) => {
@@ -60,9 +80,7 @@ export const list = z
   .union([z.array(text), text.transform((value) => [value])], {
     error: 'expected a value or a list of values',
   })
-  .transform((values) =>
-    values.flatMap((value) => value.split(',').map((one) => one.trim())).filter(Boolean),
-  );
+  .transform((values) => values.flatMap(splitList));
 
 /** Repeatable. A path may hold commas, so only the one text of a variable is split on them. */
 export const paths = z.union([z.array(text), list], { error: 'expected a path or a list of paths' });

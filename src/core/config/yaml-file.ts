@@ -1,19 +1,10 @@
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  Lexer,
-  LineCounter,
-  parseDocument,
-  Parser,
-  visit,
-} from 'yaml';
-import type { Document, ErrorCode } from 'yaml';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { isAlias, isMap, isNode, isScalar, isSeq, visit, type Document, type ErrorCode } from 'yaml';
+import { Lexer, LineCounter, parseAllDocuments, Parser } from 'yaml';
 import { messageOf, UsageError } from '../model/errors.js';
 import { cut, oneLine } from '../model/text.js';
-import { encodingOf } from '../model/encoding.js';
+import { decodeText } from '../model/encoding.js';
 
 export interface YamlFile {
   /** Every scalar is a string as written, so a bare 1.10 is "1.10". What is empty is null. */
@@ -23,7 +14,7 @@ export interface YamlFile {
 }
 
 /** What a ConfigMap holds. */
-export const maxYamlBytes = 1024 * 1024;
+const maxYamlBytes = 1024 * 1024;
 const maxAliases = 10_000;
 const maxDepth = 64;
 
@@ -33,22 +24,30 @@ const cures: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'Use single quotes around a value with a backslash',
   BAD_SCALAR_START: quoteIt,
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put a value that holds ": " in quotes',
-  MULTIPLE_DOCS: 'Join them into one',
   TAB_AS_INDENT: 'Indent with spaces',
   TAG_RESOLVE_FAILED: quoteIt,
 };
 
+/** `explain` words a failure to read. */
+export async function readYamlText(path: string, explain: (error: unknown) => string): Promise<string> {
+  // UTF-16 takes twice the bytes.
+  const bytes = await buffer(createReadStream(path, { end: 2 * maxYamlBytes })).catch((error: unknown) => {
+    throw new UsageError(explain(error));
+  });
+  if (bytes.length > 2 * maxYamlBytes) throw tooLarge(path);
+  return decodeText(bytes);
+}
+
 /** Reads the YAML (or JSON) of a file that a person wrote. `source` names it in errors. */
-export function parseYaml(written: string, source: string): YamlFile {
-  if (Buffer.byteLength(written) > maxYamlBytes) throw tooLargeForYaml(source);
-  const text = withoutPasteMarks(written);
+export function parseYaml(text: string, source: string): YamlFile {
+  if (Buffer.byteLength(text) > maxYamlBytes) throw tooLarge(source);
   if (text.includes('\0')) throw new UsageError(`${source} is not text. Save it as YAML, in UTF-8.`);
   if (nestsTooDeeply(text)) {
     throw new UsageError(`${source} nests over ${maxDepth} levels deep. Check that it is the right file.`);
   }
 
   const lines = new LineCounter();
-  const document = parseDocument(text, {
+  const [document, second] = parseAllDocuments(text, {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
@@ -57,11 +56,18 @@ export function parseYaml(written: string, source: string): YamlFile {
     uniqueKeys: false,
     prettyErrors: false,
     lineCounter: lines,
-  });
+  }).filter(({ contents, errors }) => errors.length > 0 || !(isScalar(contents) && contents.value === null));
+  if (!document) return { value: null, lineOf: () => undefined };
   const lineAt = (offset: number): number => lines.linePos(offset).line;
 
   try {
-    const fault = syntaxFault(document) ?? structureFault(document);
+    const fault =
+      syntaxFault(document) ??
+      structureFault(document) ??
+      (second && {
+        offset: second.range[0],
+        message: 'a second YAML document starts here. Join them into one',
+      });
     if (fault) throw new UsageError(`${source}, line ${lineAt(fault.offset)}: ${fault.message}.`);
     return {
       value: document.toJS({ maxAliasCount: maxAliases }) as unknown,
@@ -76,33 +82,8 @@ export function parseYaml(written: string, source: string): YamlFile {
   }
 }
 
-/** The text of a file however it was saved: with a byte order mark, as UTF-16, with CRLF. */
-export function decodeText(bytes: Uint8Array): string {
-  return decode(bytes).replace(/\r+\n|\r+/g, (ending) =>
-    ending.endsWith('\n') ? '\n' : '\n'.repeat(ending.length),
-  );
-}
-
-export function tooLargeForYaml(source: string): UsageError {
+function tooLarge(source: string): UsageError {
   return new UsageError(`${source} is larger than 1 MiB. Check that it is the right file, or shorten it.`);
-}
-
-function decode(bytes: Uint8Array): string {
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: encoding === 'utf-8' }).decode(bytes);
-  } catch {
-    // What Windows editors call ANSI. Streaming avoids a shortcut in Node that reads it as Latin-1.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
-  }
-}
-
-/** What comes along from a web page or a chat: no-break spaces, a code fence, a last `---`. Lines keep their numbers. */
-function withoutPasteMarks(text: string): string {
-  return text
-    .replace(/[\u00a0\u202f]/g, ' ')
-    .replace(/^```\w* *$/gm, '')
-    .replace(/\n---\s*$/, '\n');
 }
 
 /** Asked first, because building a document recurses, and a full stack can end the process. */
@@ -126,8 +107,7 @@ function syntaxFault({ errors, warnings }: Document): Fault | undefined {
     errors[0] ??
     warnings.find(({ code, message }) => code === 'TAG_RESOLVE_FAILED' && !message.includes('yaml.org'));
   if (!error) return undefined;
-  const what =
-    error.code === 'MULTIPLE_DOCS' ? 'a second YAML document starts here' : cut(oneLine(error.message), 200);
+  const what = cut(oneLine(error.message), 200);
   const cure = cures[error.code] ?? 'Check the indentation, quotes and brackets there';
   return { offset: error.pos[0], message: `${what}. ${cure}` };
 }

@@ -7,6 +7,7 @@ import { codeOf, messageOf, UsageError } from '../model/errors.js';
 import { oneLine, someOf } from '../model/text.js';
 import { KubeConfig } from './client-node.js';
 import { proxyFor } from './proxy.js';
+import { decodeText } from '../model/encoding.js';
 
 /** The files that kubectl would read. */
 export function kubeconfigFiles(named: string | undefined): string[] {
@@ -63,9 +64,7 @@ export async function readKubeconfig(files: string[], wanted: string | undefined
 async function readOne(file: string): Promise<KubeConfig> {
   const config = new KubeConfig();
   try {
-    const bytes = await readFile(file);
-    // PowerShell's `>` writes UTF-16.
-    const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+    const text = decodeText(await readFile(file));
     if (text.trim() === '') return config;
     const folder = path.dirname(path.resolve(file));
     config.loadFromString(text, { onInvalidEntry: 'filter' });

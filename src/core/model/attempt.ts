@@ -4,10 +4,27 @@ import type { Result } from './result.js';
 /** What a collector brings back for one node. */
 export type Attempt = GoodRun | FailedRun;
 
-interface Run {
+/** What a scan is made from. A result of another recipe is due. */
+export interface Recipe {
+  /** Empty where there is no template. */
+  readonly templateHash: string;
+  /** The cluster-wide targets are left to `_cluster`. */
+  readonly nodeTargetsOnly?: true;
+}
+
+export function isSameRecipe(a: Recipe, b: Recipe): boolean {
+  return a.templateHash === b.templateHash && a.nodeTargetsOnly === b.nodeTargetsOnly;
+}
+
+/** Its own fields alone. Records of format 1, and the Jobs of that release, end the hash in `-node` instead. */
+export function recipeOf({ templateHash, nodeTargetsOnly }: Recipe): Recipe {
+  const hash = templateHash.replace(/-node$/, '');
+  return { templateHash: hash, ...((nodeTargetsOnly ?? hash !== templateHash) && { nodeTargetsOnly: true }) };
+}
+
+interface Run extends Recipe {
   /** The same for everyone who saw this run. */
   readonly run: string;
-  readonly templateHash: string;
 }
 
 export interface GoodRun extends Run {

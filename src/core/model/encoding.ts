@@ -1,16 +1,20 @@
-/** How many leading bytes `encodingOf` looks at. */
-export const encodingSample = 64;
+import { isUtf8 } from 'node:buffer';
+import iconv from 'iconv-lite';
 
-/** Tells UTF-16, as Windows PowerShell saves it, from UTF-8: by its byte order mark, else by its zero bytes. */
-export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+// iconv-lite decodes, drops a byte order mark and finds UTF-16's byte order. It cannot be asked which of our
+// three encodings a file has, and the detector that can (jschardet) would hold 60 MiB for good.
+const isUtf16 = (bytes: Uint8Array): boolean =>
+  bytes.subarray(0, 2).some((byte) => byte === 0 || byte === 0xff);
 
-  const pairs = Math.min(bytes.length, encodingSample) >> 1;
-  let littleEndianLead = 0;
-  for (let pair = 0; pair < pairs; pair++) {
-    littleEndianLead += Number(bytes[2 * pair + 1] === 0) - Number(bytes[2 * pair] === 0);
-  }
-  if (Math.abs(littleEndianLead) <= pairs / 4) return 'utf-8';
-  return littleEndianLead > 0 ? 'utf-16le' : 'utf-16be';
+/** A file that a person saved: in UTF-8, UTF-16 or Windows-1252. */
+export function decodeText(bytes: Buffer): string {
+  const text = iconv.decode(bytes, isUtf16(bytes) ? 'utf-16' : isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  return text.replace(/\r\n?/g, '\n');
+}
+
+export type Decoder = ReturnType<typeof iconv.getDecoder>;
+
+/** For a program's output, in UTF-8 or UTF-16, that starts with these two bytes or more. */
+export function decoderFor(start: Uint8Array): Decoder {
+  return iconv.getDecoder(isUtf16(start) ? 'utf-16' : 'utf-8');
 }

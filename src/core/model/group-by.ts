@@ -19,3 +19,18 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () =
   if (value === undefined) map.set(key, (value = create()));
   return value;
 }
+
+/** How many items each key has, zeros included. */
+export function countBy<Key extends string, Item>(
+  keys: readonly Key[],
+  items: Iterable<Item>,
+  keyOf: (item: Item) => Key,
+): Record<Key, number> {
+  const counts = zeros(keys);
+  for (const item of items) counts[keyOf(item)]++;
+  return counts;
+}
+
+export function zeros<Key extends string>(keys: readonly Key[]): Record<Key, number> {
+  return Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
+}

@@ -15,6 +15,8 @@ export const nodeAnnotation = `${productName}/node`;
 export const nodeUidAnnotation = `${productName}/node-uid`;
 export const templateHashAnnotation = `${productName}/template-hash`;
 
+export const nodeTargetsOnlyAnnotation = `${productName}/node-targets-only`;
+
 export const clusterTemplateName = (cronjob: string): string => `${cronjob}-cluster`;
 export const anchorName = (cronjob: string): string => `${cronjob}-store`;
 export const leaseName = (cronjob: string): string => `${cronjob}-leader`;

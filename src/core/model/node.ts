@@ -25,6 +25,10 @@ export function bareNode(name: string, createdAt = 0): ScanNode {
   return { name, uid: '', createdAt, labels: {}, group: '', osImage: '', kubeletVersion: '', ready: true };
 }
 
+export function isScannable({ ready, skip }: ScanNode): boolean {
+  return ready && !skip;
+}
+
 /** Which nodes there are. */
 export interface Inventory {
   readonly nodes: ReadonlyMap<string, ScanNode>;

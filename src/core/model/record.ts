@@ -2,6 +2,7 @@ import type { Control } from './control.js';
 import type { Failure } from './failure.js';
 import type { Outcome, Result } from './result.js';
 import type { ScanStatus } from './status.js';
+import type { Recipe } from './attempt.js';
 
 // Every time in the model is in milliseconds since the epoch.
 
@@ -23,23 +24,21 @@ export interface Update {
   readonly results?: readonly Result[];
 }
 
-export interface Scan {
+export interface Scan extends Recipe {
   /** Identifies the run, so that two processes that read the same Job store it once. */
   readonly run: string;
   readonly at: number;
   /** When this node was first scanned. */
   readonly firstAt: number;
   readonly image: string;
-  readonly templateHash: string;
   readonly outcomes: readonly Outcome[];
   /** By index into `outcomes`: since when each failing control has been failing. */
   readonly failingSince: Readonly<Record<number, number>>;
 }
 
-export interface FailedAttempt extends Failure {
+export interface FailedAttempt extends Failure, Recipe {
   readonly run: string;
   readonly at: number;
-  readonly templateHash: string;
   /** Failures in a row. */
   readonly count: number;
   /** `incomplete` failures in a row. */

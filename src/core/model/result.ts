@@ -23,5 +23,14 @@ export interface Result extends Outcome {
   readonly evidence: Evidence;
 }
 
-/** Opens the evidence of a node's last good scan. What is not stored reads as `noEvidence`. */
-export type ReadEvidence = (node: string) => Promise<(control: Control) => Evidence>;
+/** Stands in for evidence that a later scan has replaced, which must not be shown beside this run's status. */
+export const replacedEvidence: Evidence = {
+  ...noEvidence,
+  reason: 'The node was scanned again meanwhile. Ask again for its new result and evidence.',
+};
+
+/** Opens the evidence of one run of a node. What is not stored reads as `noEvidence`. */
+export type ReadEvidence = (node: {
+  readonly name: string;
+  readonly scan?: { readonly run: string };
+}) => Promise<(control: Control) => Evidence>;

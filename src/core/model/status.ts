@@ -8,11 +8,49 @@ export type Status = (typeof statuses)[number];
 
 export type StatusCounts = Record<Status, number>;
 
-export function noCounts(): StatusCounts {
-  return { PASS: 0, FAIL: 0, WARN: 0, INFO: 0, ERROR: 0, WAIVED: 0 };
-}
-
 /** True where something was measured and did not pass. A manual WARN measured nothing. */
 export function isFailing(status: string, control: { manual: boolean }): boolean {
   return status === 'FAIL' || status === 'ERROR' || (status === 'WARN' && !control.manual);
+}
+
+/** STALE is a PASS that is too old to prove anything. It never goes by the name PASS. */
+export const shownStatuses = [...statuses, 'STALE'] as const;
+export type ShownStatus = (typeof shownStatuses)[number];
+
+/** What a reader sees, worst first. It is the status, with a manual WARN told from a measured one. */
+export const marks = ['FAIL', 'ERROR', 'WARN', 'STALE', 'WAIVED', 'MANUAL', 'INFO', 'PASS'] as const;
+export type Mark = (typeof marks)[number];
+
+export const legend: Record<Mark, { label: string; meaning: string }> = {
+  FAIL: { label: 'FAIL', meaning: 'measured, and failed' },
+  ERROR: { label: 'ERROR', meaning: 'the audit was refused or did not run, so nothing is known' },
+  WARN: { label: 'WARN (measured)', meaning: 'measured and failed, but the benchmark does not score it' },
+  STALE: { label: 'STALE', meaning: 'passed in a scan that is too old to count' },
+  WAIVED: { label: 'WAIVED', meaning: 'did not pass, and is accepted until its waiver ends' },
+  MANUAL: { label: 'WARN (manual)', meaning: 'nothing was measured: a person has to check it' },
+  INFO: { label: 'INFO', meaning: 'kube-bench skipped it' },
+  PASS: { label: 'PASS', meaning: 'measured in a fresh scan, and passed' },
+};
+
+export function markOf(status: ShownStatus, manual: boolean): Mark {
+  return status === 'WARN' && manual ? 'MANUAL' : status;
+}
+
+export function statusOfMark(mark: Mark): ShownStatus {
+  return mark === 'MANUAL' ? 'WARN' : mark;
+}
+
+export function compareMarks(a: Mark, b: Mark): number {
+  return marks.indexOf(a) - marks.indexOf(b);
+}
+
+/** Something was found, accepted or not: these come with evidence and a remedy. */
+export function isFinding(mark: Mark): boolean {
+  return mark === 'FAIL' || mark === 'ERROR' || mark === 'WARN' || mark === 'WAIVED';
+}
+
+/** A control's worst mark on any node. */
+export function worstMark(counts: Record<ShownStatus, number>, manual: boolean): Mark {
+  const present = shownStatuses.filter((status) => counts[status] > 0);
+  return present.map((status) => markOf(status, manual)).sort(compareMarks)[0] ?? 'INFO';
 }

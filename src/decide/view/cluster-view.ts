@@ -1,7 +1,7 @@
 import { compareText } from '../../core/model/control.js';
-import type { Waiver } from '../../core/model/waiver.js';
+import type { Waiver, Decisions } from '../../core/model/waiver.js';
 import type { NodeState, NodeView } from './node-view.js';
-import { Tally, type ControlView } from './tally.js';
+import { tallyOf, type ControlView, type Tally } from './tally.js';
 
 export interface WaiverView {
   readonly waiver: Waiver;
@@ -25,12 +25,7 @@ export interface ClusterView {
   readonly waivers: readonly WaiverView[];
 }
 
-export interface ViewContext {
-  readonly cluster: string;
-  readonly at: number;
-  readonly nodesKnown: boolean;
-  readonly waivers: readonly Waiver[];
-}
+export type ViewContext = Pick<ClusterView, 'cluster' | 'at' | 'nodesKnown'> & Decisions;
 
 export function viewCluster(
   nodes: readonly NodeView[],
@@ -50,10 +45,4 @@ export function viewCluster(
       matches: tally.matchesOf(waiver),
     })),
   };
-}
-
-function tallyOf(nodes: readonly NodeView[]): Tally {
-  const tally = new Tally();
-  for (const node of nodes) tally.add(node);
-  return tally;
 }

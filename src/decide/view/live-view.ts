@@ -16,7 +16,7 @@ export class LiveView implements ViewSource {
   readonly #nodes = new Map<string, NodeView>();
   readonly #tally = new Tally();
   readonly #outdated = new Set<string>();
-  readonly #listeners: Listener[] = [];
+  readonly #listeners = new Set<Listener>();
   #nodesKnown = false;
   #validUntil = Infinity;
   #snapshot: ClusterView | undefined;
@@ -36,8 +36,10 @@ export class LiveView implements ViewSource {
     return this.#nodesKnown;
   }
 
-  onNodeChange(listener: Listener): void {
-    this.#listeners.push(listener);
+  onNodeChange(listener: Listener, signal?: AbortSignal): void {
+    if (signal?.aborted) return;
+    this.#listeners.add(listener);
+    signal?.addEventListener('abort', () => this.#listeners.delete(listener));
   }
 
   snapshot(): ClusterView {

@@ -11,18 +11,11 @@ import type {
 import type { Outcome } from '../../core/model/result.js';
 import { isFailing, type ScanStatus, type Status } from '../../core/model/status.js';
 import type { Waiver } from '../../core/model/waiver.js';
+import { enforced, type Policy } from './policy.js';
+import { coversControl, coversNode } from '../waivers/covers.js';
 
 export const nodeStates = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
 export type NodeState = (typeof nodeStates)[number];
-
-/** How results are to be read. */
-export interface Policy {
-  readonly staleAfter: number;
-  readonly clusterStaleAfter: number;
-  readonly waivers: readonly Waiver[];
-  /** True for a control whose automated WARN counts as FAIL. */
-  isEnforced(control: ControlRef): boolean;
-}
 
 export interface Finding {
   readonly control: Control;
@@ -80,7 +73,7 @@ export function viewNode(
   }
 
   const staleAt = scan.at + (node.name === clusterNodeName ? policy.clusterStaleAfter : policy.staleAfter);
-  const waivers = policy.waivers.filter((waiver) => now < waiver.endsAt && waiver.coversNode(node));
+  const waivers = policy.waivers.filter((waiver) => now < waiver.endsAt && coversNode(waiver, node));
   const deadlines = [
     staleAt,
     ...waivers.map(({ endsAt }) => endsAt),
@@ -127,12 +120,8 @@ function changeView(change: Change, policy: Policy, waivers: Waiver[]): ChangeVi
   return from === change.from && to === change.to ? change : { ...change, from, to };
 }
 
-function enforced<S extends string>(status: S, control: ControlRef, policy: Policy): S | 'FAIL' {
-  return status === 'WARN' && !control.manual && policy.isEnforced(control) ? 'FAIL' : status;
-}
-
 /** Of several waivers, the one that lasts longest. */
 function waiverFor(status: string, control: ControlRef, waivers: Waiver[]): Waiver | undefined {
   if (waivers.length === 0 || !(status === 'WARN' || isFailing(status, control))) return undefined;
-  return waivers.filter((waiver) => waiver.coversControl(control)).sort((a, b) => b.endsAt - a.endsAt)[0];
+  return waivers.filter((waiver) => coversControl(waiver, control)).sort((a, b) => b.endsAt - a.endsAt)[0];
 }

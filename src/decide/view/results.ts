@@ -1,7 +1,8 @@
 import { bareNode, clusterNodeName, type Inventory, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import { viewCluster, type ClusterView } from './cluster-view.js';
-import { viewNode, type NodeView, type Policy } from './node-view.js';
+import { viewNode, type NodeView } from './node-view.js';
+import type { Policy } from './policy.js';
 
 /** All that the view is made of. */
 export interface Results {

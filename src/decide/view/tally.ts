@@ -1,8 +1,9 @@
 import { compareControls, compareText, controlKey, type Control } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
-import { noCounts, type StatusCounts } from '../../core/model/status.js';
+import { statuses, type StatusCounts } from '../../core/model/status.js';
 import type { Waiver } from '../../core/model/waiver.js';
 import { isStalePass, type NodeState, type NodeView } from './node-view.js';
+import { zeros } from '../../core/model/group-by.js';
 
 export interface ControlView {
   /** Where nodes word it differently, the wording that most of them have. */
@@ -16,6 +17,12 @@ interface Wording {
   nodes: number;
   stalePasses: number;
   counts: StatusCounts;
+}
+
+export function tallyOf(nodes: readonly NodeView[]): Tally {
+  const tally = new Tally();
+  for (const node of nodes) tally.add(node);
+  return tally;
 }
 
 /** Totals over nodes, kept current one node at a time. */
@@ -45,11 +52,10 @@ export class Tally {
     const views = new Map<string, { control: Control; counts: StatusCounts; stalePasses: number }>();
     for (const [control, { counts, stalePasses }] of commonestFirst) {
       const key = controlKey(control);
-      const view = views.get(key) ?? { control, counts: noCounts(), stalePasses: 0 };
+      const view = views.get(key) ?? { control, counts: zeros(statuses), stalePasses: 0 };
       views.set(key, view);
       view.stalePasses += stalePasses;
-      for (const status of Object.keys(counts) as (keyof StatusCounts)[])
-        view.counts[status] += counts[status];
+      for (const status of statuses) view.counts[status] += counts[status];
     }
     return [...views.values()].sort((a, b) => compareControls(a.control, b.control));
   }
@@ -59,7 +65,10 @@ export class Tally {
     for (const finding of view.findings) {
       let wording = this.#wordings.get(finding.control);
       if (!wording)
-        this.#wordings.set(finding.control, (wording = { nodes: 0, stalePasses: 0, counts: noCounts() }));
+        this.#wordings.set(
+          finding.control,
+          (wording = { nodes: 0, stalePasses: 0, counts: zeros(statuses) }),
+        );
       wording.nodes += step;
       if (isStalePass(view, finding)) wording.stalePasses += step;
       else wording.counts[finding.status] += step;

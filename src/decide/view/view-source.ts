@@ -7,8 +7,9 @@ export interface ViewSource {
   readonly nodesKnown: boolean;
   /** Its `nodes` and `controls` are the same arrays until something changes, so they can key a cache. */
   snapshot(): ClusterView;
-  /** `before` is undefined for a node that came, `after` for one that went. */
+  /** `before` is undefined for a node that came, `after` for one that went. It hears until `signal` aborts. */
   onNodeChange(
     listener: (name: string, before: NodeView | undefined, after: NodeView | undefined) => void,
+    signal?: AbortSignal,
   ): void;
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { UsageError } from '../../core/model/errors.js';
 import { cut, oneLine, plural } from '../../core/model/text.js';
-import type { Waiver } from '../../core/model/waiver.js';
+import type { Waiver, Decisions } from '../../core/model/waiver.js';
 import { parseYaml } from '../../core/config/yaml-file.js';
 import { endOfDay } from './expiry-date.js';
 import { knownKey, unknownKeyMessage, waiverKeys, waiverSchema } from './waiver-schema.js';
@@ -12,7 +12,7 @@ type Complain = (path: Path, message: string) => void;
 const maxFaultsShown = 20;
 
 /** Reads a waiver file. One that is wrong anywhere is refused whole, with a line for each fault. */
-export function parseWaivers(text: string, source: string): Waiver[] {
+export function parseWaivers(text: string, source: string): Decisions {
   const file = parseYaml(text, source);
   const faults: { path: Path; message: string }[] = [];
   const complain: Complain = (path, message) => faults.push({ path, message });
@@ -23,7 +23,7 @@ export function parseWaivers(text: string, source: string): Waiver[] {
     (entry, index) =>
       waiverOf(entry, ids, (inner, message) => complain([...path, index, ...inner], message)) ?? [],
   );
-  if (faults.length === 0) return waivers;
+  if (faults.length === 0) return { waivers };
 
   const lines = faults
     .slice(0, maxFaultsShown)
@@ -86,21 +86,8 @@ function waiverOf(entry: unknown, ids: Set<string>, complain: Complain): Waiver 
   return data && toWaiver(data);
 }
 
-function toWaiver(entry: z.output<typeof waiverSchema>): Waiver {
-  const { id, reason, owner, expires, controls, benchmark, title, target, nodes, nodeSelector } = entry;
-  return {
-    id,
-    reason,
-    owner,
-    expires,
-    endsAt: endOfDay(expires),
-    coversControl: (control) =>
-      controls(control.id) &&
-      (benchmark?.(control.benchmark) ?? true) &&
-      (target?.(control.target) ?? true) &&
-      (title?.(control.title) ?? true),
-    coversNode: (node) => (nodes?.(node.name) ?? true) && (nodeSelector?.(node.labels) ?? true),
-  };
+function toWaiver({ id, reason, owner, expires, ...scope }: z.output<typeof waiverSchema>): Waiver {
+  return { id, scope, reason, owner, expires, endsAt: endOfDay(expires) };
 }
 
 /** Gives the values under the schema's spelling of their keys. A mistyped key would widen a waiver: refuse it. */

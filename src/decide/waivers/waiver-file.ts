@@ -1,17 +1,14 @@
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { codeOf, messageOf, UsageError } from '../../core/model/errors.js';
-import type { Waiver } from '../../core/model/waiver.js';
-import { decodeText, maxYamlBytes, tooLargeForYaml } from '../../core/config/yaml-file.js';
 import { parseWaivers } from './parse-waivers.js';
+import type { Decisions } from '../../core/model/waiver.js';
+import { readYamlText } from '../../core/config/yaml-file.js';
 
-export interface FollowedWaivers {
+export interface FollowedWaivers extends Decisions {
   /** Of the last good version, like `waivers`. */
   readonly text: string;
-  readonly waivers: readonly Waiver[];
   readonly lastReloadOk: boolean;
   /** Never rejects. */
   reload(): Promise<void>;
@@ -34,16 +31,11 @@ const causes: Record<string, string> = {
   EACCES: 'may not be read by this user. Check its permissions',
 };
 
-export async function readWaiverFile(path: string): Promise<{ text: string; waivers: Waiver[] }> {
-  // UTF-16 takes twice the bytes.
-  const limit = 2 * maxYamlBytes;
-  const bytes = await buffer(createReadStream(path, { end: limit })).catch((error: unknown) => {
-    const cause = causes[codeOf(error) ?? ''] ?? `cannot be read: ${messageOf(error)}`;
-    throw new UsageError(`The waiver file ${path} ${cause}.`);
-  });
-  if (bytes.length > limit) throw tooLargeForYaml(path);
-  const text = decodeText(bytes);
-  return { text, waivers: parseWaivers(text, path) };
+export async function readWaiverFile(path: string): Promise<Decisions & { text: string }> {
+  const causeOf = (error: unknown): string =>
+    causes[codeOf(error) ?? ''] ?? `cannot be read: ${messageOf(error)}`;
+  const text = await readYamlText(path, (error) => `The waiver file ${path} ${causeOf(error)}.`);
+  return { text, ...parseWaivers(text, path) };
 }
 
 /** Reads the file, and again whenever it changes. A version that is bad or missing leaves the last good one. */
@@ -65,7 +57,7 @@ export async function followWaiverFile(path: string, options: FollowOptions): Pr
 
 async function reread(
   path: string,
-  followed: { text: string; waivers: Waiver[]; lastReloadOk: boolean },
+  followed: Decisions & { text: string; lastReloadOk: boolean },
   { log, onChange }: FollowOptions,
 ): Promise<void> {
   const { text: textBefore, lastReloadOk: okBefore } = followed;

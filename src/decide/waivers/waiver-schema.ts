@@ -4,7 +4,7 @@ import { UsageError } from '../../core/model/errors.js';
 import { parseSelector } from '../../core/model/selector.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import { parseDay } from './expiry-date.js';
-import { matchingAny } from './globs.js';
+import { globFault } from '../../core/model/globs.js';
 
 /** What a draft has where a person must write. */
 export const placeholder = 'TODO';
@@ -12,23 +12,17 @@ const unfilled = /^(?:(?:todo|tbd|fixme|change-?me)(?::.*|\W*)|<(?:reason|owner|
 
 const fields = {
   id: filledIn('Give each waiver a name of its own', 253).transform(oneLine),
-  controls: list('List ids or globs, like ["4.1.1", "4.2.*"]').transform(reading(matchingAny)),
-  benchmark: list('Name it as kube-bench does, like cis-1.12')
-    .transform(reading(matchingBenchmark))
-    .optional(),
-  title: text("Give a phrase that the control's title holds", 1000).transform(holdingPhrase).optional(),
-  target: list('Name it as kube-bench does, like node, or leave it out')
-    .transform(reading(matchingAny))
-    .optional(),
-  nodes: list('List names or globs, or leave it out to mean every node')
-    .transform(reading(matchingAny))
-    .optional(),
+  controls: list('List ids or globs, like ["4.1.1", "4.2.*"]'),
+  benchmark: list('Name it as kube-bench does, like cis-1.12').optional(),
+  title: text("Give a phrase that the control's title holds", 1000).optional(),
+  target: list('Name it as kube-bench does, like node, or leave it out').optional(),
+  nodes: list('List names or globs, or leave it out to mean every node').optional(),
   nodeSelector: z
     .preprocess(
       selectorText,
       text('Write it as for kubectl, like pool=a, or leave it out to mean every node', 4000),
     )
-    .transform(reading(parseSelector))
+    .transform(reading((selector) => (parseSelector(selector), selector)))
     .optional(),
   reason: filledIn('Say why the finding is accepted', 4000),
   owner: filledIn('Name the person or team that answers for it', 253).transform(oneLine),
@@ -37,7 +31,7 @@ const fields = {
 
 export const waiverKeys = Object.keys(fields);
 
-/** One entry of `waivers`, with its patterns turned into tests. */
+/** One entry of `waivers`. */
 export const waiverSchema = z.object(fields);
 
 /** The key as the schema spells it: `Node_Selector` is `nodeSelector`. */
@@ -74,8 +68,13 @@ function list(cure: string): z.ZodType<string[]> {
   const error = ({ input }: { input: unknown }): string => `${faultOf(input, 'must be a list')}. ${cure}`;
   return z.preprocess(
     (value) => (typeof value === 'string' || Array.isArray(value) ? [value].flat(2).flatMap(itemsOf) : value),
-    z.array(text(cure, 253), { error }).min(1, `is empty. ${cure}`),
+    z.array(text(cure, 253).superRefine(refuseBadGlob), { error }).min(1, `is empty. ${cure}`),
   );
+}
+
+function refuseBadGlob(pattern: string, context: z.RefinementCtx): void {
+  const fault = globFault(pattern);
+  if (fault) context.addIssue(fault);
 }
 
 function itemsOf(value: unknown): unknown[] {
@@ -98,18 +97,6 @@ function reading<In, Out>(read: (value: In) => Out): (value: In, context: z.Refi
       return z.NEVER;
     }
   };
-}
-
-/** kube-bench has printed the same benchmark as `1.6` and as `cis-1.6`. */
-function matchingBenchmark(patterns: string[]): (benchmark: string) => boolean {
-  const inFull = (name: string): string => (/^\d/.test(name) ? `cis-${name}` : name);
-  const matches = matchingAny(patterns.map(inFull));
-  return (benchmark) => matches(inFull(benchmark));
-}
-
-function holdingPhrase(phrase: string): (title: string) => boolean {
-  const wanted = oneLine(phrase).toLowerCase();
-  return (title) => oneLine(title).toLowerCase().includes(wanted);
 }
 
 /** People also write it as a pod's `nodeSelector`, or as `matchLabels`. */

@@ -1,4 +1,10 @@
-import type { Attempt, FailedRun, GoodRun } from '../../core/model/attempt.js';
+import {
+  isSameRecipe,
+  recipeOf,
+  type Attempt,
+  type FailedRun,
+  type GoodRun,
+} from '../../core/model/attempt.js';
 import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord, Scan, Update } from '../../core/model/record.js';
 import { bounded, changesBetween, failingSince, switchesBenchmark } from './changes.js';
@@ -27,21 +33,18 @@ export function afterAttempt(
     : afterScan(record, attempt, circumstances);
 }
 
-function afterFailure(
-  record: NodeRecord,
-  { run, templateHash, failure }: FailedRun,
-  now: number,
-): Update | undefined {
+function afterFailure(record: NodeRecord, failed: FailedRun, now: number): Update | undefined {
+  const { run, failure } = failed;
   if (run === record.scan?.run || run === record.attempt?.run) return undefined;
   const count = (record.attempt?.count ?? 0) + 1;
   const incompleteCount = failure.reason === 'incomplete' ? (record.attempt?.incompleteCount ?? 0) + 1 : 0;
   return {
-    record: { ...record, attempt: { ...failure, run, at: now, templateHash, count, incompleteCount } },
+    record: { ...record, attempt: { ...failure, run, at: now, ...recipeOf(failed), count, incompleteCount } },
   };
 }
 
 function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstances): Update | undefined {
-  const { run, at, image, templateHash, results } = good;
+  const { run, at, image, results } = good;
   const { now, asGiven } = circumstances;
   const previous = record.scan;
   if (run === previous?.run) return record.attempt && { record: { ...record, attempt: undefined } };
@@ -53,7 +56,11 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
       record.attempt?.run === run || (record.attempt?.incompleteCount ?? 0) < incompleteRefusals;
     if (missing.length > 0 && isRefused) {
       const message = `The scan lacks ${missing.join(', ')}, which the last one had: kube-bench misses a component that is restarting. The third such scan in a row is accepted.`;
-      return afterFailure(record, { run, templateHash, failure: { reason: 'incomplete', message } }, now);
+      return afterFailure(
+        record,
+        { run, ...recipeOf(good), failure: { reason: 'incomplete', message } },
+        now,
+      );
     }
   }
 
@@ -69,7 +76,7 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
     at,
     firstAt,
     image,
-    templateHash,
+    ...recipeOf(good),
     outcomes,
     failingSince: failingSince(previous, outcomes, at),
   };
@@ -84,8 +91,9 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
   };
 }
 
-function missingTargets(previous: Scan, { templateHash, results }: GoodRun): string[] {
-  if (templateHash !== previous.templateHash || switchesBenchmark(previous.outcomes, results)) return [];
+function missingTargets(previous: Scan, good: GoodRun): string[] {
+  const { results } = good;
+  if (!isSameRecipe(good, previous) || switchesBenchmark(previous.outcomes, results)) return [];
   const targets = new Set(results.map(({ control }) => control.target));
   return [...new Set(previous.outcomes.map(({ control }) => control.target))].filter(
     (target) => !targets.has(target),

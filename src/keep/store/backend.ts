@@ -18,7 +18,8 @@ export interface Backend {
   read(key: string): Promise<RecordDocument | undefined>;
   /** Atomic among processes. `replace` may be called more than once, and its last answer counts. */
   modify(key: string, replace: (current: RecordDocument | undefined) => Replacement): Promise<void>;
-  evidence(key: string): Buffer | undefined;
+  /** Undefined unless the record still holds this run. */
+  evidence(key: string, run: string): Buffer | undefined;
   fits?(document: RecordDocument): boolean;
 }
 

@@ -7,7 +7,7 @@ import { ExpectedError } from '../../core/model/errors.js';
 import { anchorName, recordLabel } from '../../core/model/names.js';
 import type { Anchor } from './anchor.js';
 import type { Backend, Replacement } from './backend.js';
-import type { RecordDocument } from './record-format.js';
+import { runIn, type RecordDocument } from './record-format.js';
 
 interface RecordMap extends KubeObject {
   binaryData?: Record<string, string>;
@@ -26,14 +26,15 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
   const collection = configMaps(namespace);
   const prefix = `${cronjob}-result-`;
   // Held compressed, about 2 KB a node: a report would otherwise cost a request for each.
-  const evidence = new Map<string, string>();
+  const evidence = new Map<string, { run: string | undefined; packed: string | undefined }>();
   // The read before a scan also serves the write after it. If it is outdated by then, the write conflicts.
   const lastRead = new LRUCache<string, { object: RecordMap | undefined }>({ max: 500 });
 
   function open(key: string, object: RecordMap | undefined): RecordDocument | undefined {
-    if (object) evidence.set(key, object.binaryData?.[evidenceKey] ?? '');
+    const document = object && unpackAll(object);
+    if (document) evidence.set(key, { run: runIn(document), packed: object.binaryData?.[evidenceKey] });
     else evidence.delete(key);
-    return object && unpackAll(object);
+    return document;
   }
 
   async function write(key: string, current: RecordMap | undefined, next: Replacement): Promise<boolean> {
@@ -59,7 +60,7 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
       if (hasStatus(error, 409) || (current && hasStatus(error, 404))) return false;
       throw error;
     }
-    evidence.set(key, object.binaryData[evidenceKey]);
+    evidence.set(key, { run: runIn(next), packed: object.binaryData[evidenceKey] });
     return true;
   }
 
@@ -117,7 +118,7 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
       );
     },
 
-    evidence: (key) => unpack(evidence.get(key)),
+    evidence: (key, run) => (evidence.get(key)?.run === run ? unpack(evidence.get(key)?.packed) : undefined),
 
     fits: ({ head, evidence }) =>
       head.length + evidence.length < largestRecord ||

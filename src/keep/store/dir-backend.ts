@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { codeOf, messageOf } from '../../core/model/errors.js';
 import { partialFile, writeAtomically } from './atomic-file.js';
 import type { Backend } from './backend.js';
-import type { RecordDocument } from './record-format.js';
+import { runIn, type RecordDocument } from './record-format.js';
 
 const recordFile = /^([a-z0-9-]+-[0-9a-f]{12})\.jsonl$/;
 const filesPerTurn = 100;
@@ -79,7 +79,8 @@ export function dirBackend(folder: string, log: Logger): Backend {
       }
     },
 
-    evidence: (key) => withRecord(key, (document) => document?.evidence),
+    evidence: (key, run) =>
+      withRecord(key, (document) => (document && runIn(document) === run ? document.evidence : undefined)),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Backend } from './backend.js';
-import type { RecordDocument } from './record-format.js';
+import { runIn, type RecordDocument } from './record-format.js';
 
 /** For commands that answer from their input alone, and leave nothing on disk. */
 export function memoryBackend(description: string): Backend {
@@ -14,6 +14,9 @@ export function memoryBackend(description: string): Backend {
       else if (next) documents.set(key, next);
       return Promise.resolve();
     },
-    evidence: (key) => documents.get(key)?.evidence,
+    evidence(key, run) {
+      const document = documents.get(key);
+      return document && runIn(document) === run ? document.evidence : undefined;
+    },
   };
 }

@@ -3,7 +3,8 @@ import { crc32 } from 'node:zlib';
 import type { Control } from '../../core/model/control.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
 import type { Catalog } from './catalog.js';
-import { controlsSchema, recordFormat, summarySchema, type Summary } from './record-schema.js';
+import { controlsSchema, recordFormat, storedRecordSchema, type StoredRecord } from './record-schema.js';
+import { recipeOf, type Recipe } from '../../core/model/attempt.js';
 
 /** A record as bytes. */
 export interface RecordDocument {
@@ -29,17 +30,23 @@ export function encodeRecord(
       at: scan.at,
       firstAt: scan.firstAt,
       image: scan.image,
-      templateHash: scan.templateHash,
+      ...storedRecipe(scan),
       controlsHash: hashOf(controls),
       evidenceCrc: crc32(evidence),
       statuses: scan.outcomes.map(({ status }) => status),
       auditErrors: scan.outcomes.flatMap(({ auditError }, index) => (auditError ? [index] : [])),
       failingSince: scan.failingSince,
     },
-    attempt,
+    attempt: attempt && { ...attempt, ...storedRecipe(attempt) },
     changes,
   };
   return { head: Buffer.from(`${JSON.stringify(summary)}\n${controls}\n`), evidence };
+}
+
+/** The run of a record's good scan, without reading the rest. */
+export function runIn({ head }: Pick<RecordDocument, 'head'>): string | undefined {
+  const [, quoted] = /"scan":\{"run":("(?:[^"\\]|\\.)*")/.exec(head.toString('utf8', 0, 4096)) ?? [];
+  return quoted && (JSON.parse(quoted) as string);
 }
 
 export function decodeRecord({ head, evidence }: RecordDocument, catalog: Catalog): NodeRecord | Unreadable {
@@ -47,13 +54,13 @@ export function decodeRecord({ head, evidence }: RecordDocument, catalog: Catalo
     const summaryEnd = head.includes('\n') ? head.indexOf('\n') : head.length;
     const json = JSON.parse(head.toString('utf8', 0, summaryEnd)) as { format: number };
     if (json.format > recordFormat) return 'newer';
-    const { node, uid, scan, attempt, changes } = summarySchema.parse(json);
+    const { node, uid, scan, attempt, changes } = storedRecordSchema.parse(json);
     if (scan && scan.evidenceCrc !== crc32(evidence)) return 'damaged';
     return {
       node,
       uid,
       scan: scan && decodeScan(scan, head.subarray(summaryEnd + 1, -1), catalog),
-      attempt,
+      attempt: attempt && { ...attempt, ...recipeOf(attempt) },
       changes: changes.map((one) =>
         one.kind === 'benchmark' ? one : { ...one, control: catalog.share(one.control) },
       ),
@@ -63,7 +70,7 @@ export function decodeRecord({ head, evidence }: RecordDocument, catalog: Catalo
   }
 }
 
-function decodeScan(scan: NonNullable<Summary['scan']>, controlsLine: Buffer, catalog: Catalog): Scan {
+function decodeScan(scan: NonNullable<StoredRecord['scan']>, controlsLine: Buffer, catalog: Catalog): Scan {
   // Most nodes have the same controls, so their text is parsed once.
   const controls = catalog.once(`${scan.controlsHash} ${crc32(controlsLine)}`, () => {
     if (hashOf(controlsLine) !== scan.controlsHash) throw new Error('the controls do not match their hash');
@@ -75,11 +82,18 @@ function decodeScan(scan: NonNullable<Summary['scan']>, controlsLine: Buffer, ca
     at: scan.at,
     firstAt: scan.firstAt,
     image: scan.image,
-    templateHash: scan.templateHash,
+    ...recipeOf(scan),
     outcomes: scan.statuses.map((status, index) =>
       catalog.outcome(controls[index] as Control, status, scan.auditErrors.includes(index)),
     ),
     failingSince: scan.failingSince,
+  };
+}
+
+function storedRecipe({ templateHash, nodeTargetsOnly }: Recipe): Recipe {
+  return {
+    templateHash: nodeTargetsOnly ? `${templateHash}-node` : templateHash,
+    nodeTargetsOnly: undefined,
   };
 }
 

@@ -44,7 +44,7 @@ const change = z.discriminatedUnion('kind', [
   }),
 ]);
 
-export const summarySchema = z.object({
+export const storedRecordSchema = z.object({
   format: z.literal(recordFormat),
   node: text,
   uid: text,
@@ -76,4 +76,4 @@ export const summarySchema = z.object({
   changes: z.array(change),
 });
 
-export type Summary = z.infer<typeof summarySchema>;
+export type StoredRecord = z.infer<typeof storedRecordSchema>;

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/model/errors.js';
 import type { NodeRecord, Update } from '../../core/model/record.js';
-import type { ReadEvidence } from '../../core/model/result.js';
+import { replacedEvidence, type ReadEvidence } from '../../core/model/result.js';
 import { recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
 import { encodeEvidence, evidenceIn, shedEvidence } from './evidence-lines.js';
@@ -67,7 +67,10 @@ export class Store {
     return this.#records.get(node);
   }
 
-  readonly evidence: ReadEvidence = (node) => Promise.resolve(evidenceIn(this.#evidenceOf(node)));
+  readonly evidence: ReadEvidence = ({ name, scan }) => {
+    const lines = this.#evidenceOf(name, scan?.run);
+    return Promise.resolve(lines ? evidenceIn(lines) : () => replacedEvidence);
+  };
 
   /** Never fails: what cannot be written is served all the same, and `saveUnsaved` tries again. */
   update(node: string, transition: Transition): Promise<void> {
@@ -173,7 +176,7 @@ export class Store {
 
   #served(node: string): Entry | undefined {
     const record = this.#records.get(node);
-    return record && { record, evidence: () => this.#evidenceOf(node) };
+    return record && { record, evidence: () => this.#evidenceOf(node, record.scan?.run) ?? Buffer.alloc(0) };
   }
 
   #hold(entry: Entry): void {
@@ -193,8 +196,12 @@ export class Store {
     this.#writeError = message;
   }
 
-  #evidenceOf(node: string): Buffer {
-    return this.#unsaved.get(node)?.evidence() ?? this.#backend.evidence(recordKey(node)) ?? Buffer.alloc(0);
+  #evidenceOf(node: string, run: string | undefined): Buffer | undefined {
+    if (run === undefined) return Buffer.alloc(0);
+    const unsaved = this.#unsaved.get(node);
+    return unsaved?.record.scan?.run === run
+      ? unsaved.evidence()
+      : this.#backend.evidence(recordKey(node), run);
   }
 
   #set(key: string, record: NodeRecord): void {

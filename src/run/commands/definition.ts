@@ -45,3 +45,7 @@ export const failOnFlag: FlagDefinition = {
   syntax: '--fail-on <status>',
   help: 'FAIL: exit 3 on a FAIL or an ERROR; WARN: on a WARN as well',
 };
+
+export function listFlag(syntax: string, help: string): FlagDefinition {
+  return { syntax, help: `${help}; repeatable`, repeatable: true };
+}

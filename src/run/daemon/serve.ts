@@ -65,7 +65,7 @@ export async function serve(context: Context): Promise<void> {
           ).startClusterEngine(context, api, metrics, () => waivers?.text)
         : await (await import('./file-engine.js')).startFileEngine(context, metrics);
     const { cluster, inventory, store } = engine;
-    const policy = await policyFrom(options);
+    const policy = await policyFrom(options, cluster);
     const view = new LiveView(
       {
         cluster,

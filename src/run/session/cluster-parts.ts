@@ -1,15 +1,9 @@
-import type { Logger } from 'pino';
 import { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { Collector } from '../../collect/strategies/collector.js';
-import type { Options } from '../../core/config/options.js';
 import type { KubeApi } from '../../core/kube/api.js';
+import type { Context } from './context.js';
 
-export interface Surroundings {
-  readonly api: KubeApi;
-  readonly options: Options;
-  readonly log: Logger;
-  readonly signal: AbortSignal;
-}
+export type Surroundings = Omit<Context, 'given'> & { readonly api: KubeApi };
 
 export function watchInventory({ api, options, log, signal }: Surroundings): ClusterInventory {
   return new ClusterInventory(api, {

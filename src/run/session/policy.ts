@@ -1,22 +1,29 @@
 import { docOf, type Options } from '../../core/config/options.js';
-import type { Waiver } from '../../core/model/waiver.js';
-import type { Policy } from '../../decide/view/node-view.js';
+import type { Policy } from '../../decide/view/policy.js';
+import { noDecisions } from '../../core/model/waiver.js';
+import { globFault } from '../../core/model/globs.js';
+import { UsageError } from '../../core/model/errors.js';
 
 const missedRenewals = 3;
 
 /** The part of the policy that options settle once. */
-export async function policyFrom(options: Options, waivers: readonly Waiver[] = []): Promise<Policy> {
+export async function policyFrom(
+  options: Options,
+  cluster: string,
+  decisions = noDecisions,
+): Promise<Policy> {
   const gap = await gapBetweenTicks(options);
-  const { staleAfter, ttl, clusterTtl, enforce } = options;
+  const { staleAfter, ttl, clusterTtl, enforce = [] } = options;
+  const fault = enforce.map(globFault).find(Boolean);
+  if (fault) throw new UsageError(`--enforce ${fault}.`);
   return {
     staleAfter: staleAfter ?? missedRenewals * Math.max(ttl, gap),
     // An age that suits nodes may be shorter than `_cluster`'s whole TTL.
     clusterStaleAfter:
       staleAfter && staleAfter > clusterTtl ? staleAfter : missedRenewals * Math.max(clusterTtl, gap),
-    isEnforced: enforce?.length
-      ? (await import('../../decide/waivers/enforce.js')).enforcing(enforce)
-      : () => false,
-    waivers,
+    enforce,
+    cluster,
+    waivers: decisions.waivers,
   };
 }
 

@@ -1,4 +1,3 @@
-import { nodeTargetsOnly } from '../../collect/strategies/template-for.js';
 import { nearest } from '../../core/config/problems.js';
 import { UsageError } from '../../core/model/errors.js';
 import type { ScanNode } from '../../core/model/node.js';
@@ -8,6 +7,7 @@ import type { Session } from './session.js';
 import { groupBy } from '../../core/model/group-by.js';
 import { someOf } from '../../core/model/text.js';
 import type { NodeView } from '../../decide/view/node-view.js';
+import { firstUnmatched, matchesAny } from '../../core/model/globs.js';
 
 export interface Round {
   /** The nodes that were scanned, with success or not. */
@@ -28,10 +28,7 @@ export async function runRound(
     now - (recordOf(node, store.records)?.scan?.at ?? -Infinity) >= ttlOf(node, options);
   // With the cluster template gone, its targets are the nodes' again.
   const lacksTargets = (node: ScanNode): boolean =>
-    Boolean(
-      inventory.rulesOutClusterScan &&
-      recordOf(node, store.records)?.scan?.templateHash.endsWith(nodeTargetsOnly),
-    );
+    Boolean(inventory.rulesOutClusterScan && recordOf(node, store.records)?.scan?.nodeTargetsOnly);
   const wanted = chosen.filter((node) => !node.skip && (!ifStale || isOld(node) || lacksTargets(node)));
   const scannable = wanted.filter(({ ready }) => ready);
   await session.scan(scannable, ifStale);
@@ -63,13 +60,13 @@ export function chooseNodes(
 ): ScanNode[] {
   if (names?.length === 0)
     throw new UsageError('--node is empty. Name a node, or leave the flag out to scan all.');
-  return [...new Set(names ?? nodes.keys())].map((name) => {
-    const node = nodes.get(name);
-    if (node) return node;
-    throw new UsageError(
-      `There is no node "${name}".${nodes.size > 0 ? ` Did you mean ${nearest(name, [...nodes.keys()])}?` : ''}`,
-    );
-  });
+  const known = [...nodes.keys()];
+  const unmatched = firstUnmatched(names ?? [], known);
+  if (unmatched !== undefined) {
+    const hint = known.length > 0 ? ` Did you mean ${nearest(unmatched, known)}?` : '';
+    throw new UsageError(`There is no node "${unmatched}".${hint}`);
+  }
+  return [...nodes.values()].filter(({ name }) => matchesAny(names, name));
 }
 
 /** One problem for each cause, however many nodes it befell. */

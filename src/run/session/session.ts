@@ -1,10 +1,10 @@
 import type { Options } from '../../core/config/options.js';
-import type { Waiver } from '../../core/model/waiver.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { viewResults } from '../../decide/view/results.js';
 import { policyFrom } from './policy.js';
 import type { Context } from './context.js';
 import type { Source } from './source.js';
+import { noDecisions, type Decisions } from '../../core/model/waiver.js';
 
 export interface Session extends Source {
   readonly view: () => ClusterView;
@@ -22,7 +22,11 @@ export async function withSession<T>(
       ? await (await import('./file-source.js')).openFiles(context, withHistory)
       : await (await import('./cluster-source.js')).openCluster(context);
   try {
-    const policy = await policyFrom(source.options, ownWaivers ?? (await daemonWaivers(source.waiverText)));
+    const policy = await policyFrom(
+      source.options,
+      source.cluster,
+      ownWaivers ?? (await daemonWaivers(source.waiverText)),
+    );
     const results = { ...source, records: source.store.records, policy: () => policy };
     return await work({ ...source, view: () => viewResults(results, Date.now()) });
   } finally {
@@ -30,14 +34,14 @@ export async function withSession<T>(
   }
 }
 
-async function readOwnWaivers({ waivers }: Options): Promise<Waiver[] | undefined> {
+async function readOwnWaivers({ waivers }: Options): Promise<Decisions | undefined> {
   return waivers === undefined
     ? undefined
-    : (await (await import('../../decide/waivers/waiver-file.js')).readWaiverFile(waivers)).waivers;
+    : (await import('../../decide/waivers/waiver-file.js')).readWaiverFile(waivers);
 }
 
-async function daemonWaivers(text: string | undefined): Promise<Waiver[]> {
+async function daemonWaivers(text: string | undefined): Promise<Decisions> {
   return text
     ? (await import('../../decide/waivers/parse-waivers.js')).parseWaivers(text, "the daemon's waivers")
-    : [];
+    : noDecisions;
 }

@@ -1,7 +1,8 @@
 import type { ChangeView, NodeView } from '../../decide/view/node-view.js';
-import { matchesAny, matchesControl, type Filter } from './filter.js';
+import { matchesControl, type Filter } from './filter.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
+import { matchesAny } from '../../core/model/globs.js';
 
 export const changeKinds = ['regressed', 'mended', 'changed', 'benchmark'] as const;
 

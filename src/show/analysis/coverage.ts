@@ -4,7 +4,7 @@ import type { NodeState, NodeView } from '../../decide/view/node-view.js';
 import { iso, namesOf } from '../contract/describe.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { Gap, Summary } from '../contract/schemas.js';
-import { counted, number } from '../contract/words.js';
+import { number, plural } from '../../core/model/text.js';
 
 const worstFirst: NodeState[] = ['unscanned', 'stale', 'fresh', 'skipped'];
 
@@ -49,7 +49,7 @@ function headlineOf({ nodes, nodesKnown, states }: ClusterView): string {
   const cluster = nodes.find(({ name }) => name === clusterNodeName);
   const wanted = states.fresh + states.stale + states.unscanned;
   const parts = [
-    wanted > 0 && `${number(states.fresh)} of ${counted(wanted, 'node')} fresh`,
+    wanted > 0 && `${number(states.fresh)} of ${plural(wanted, 'node')} fresh`,
     ...(['stale', 'unscanned', 'skipped'] as const).map(
       (state) => states[state] > 0 && `${number(states[state])} ${state}`,
     ),

@@ -6,11 +6,12 @@ import { viewCluster, type ClusterView } from '../../decide/view/cluster-view.js
 import type { ChangeView, Finding, NodeView } from '../../decide/view/node-view.js';
 import { Tally } from '../../decide/view/tally.js';
 import { describeControl, shownStatus } from '../contract/describe.js';
-import type { ShownStatus } from '../contract/marks.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
+import type { ShownStatus } from '../../core/model/status.js';
+import { firstUnmatched, matchesAny } from '../../core/model/globs.js';
 
-/** A result must meet one value of every list that is given. Names and ids may hold `*`. */
+/** A result must meet one value of every list that is given. Names and ids may be globs. */
 export interface Filter {
   readonly node?: readonly string[];
   readonly control?: readonly string[];
@@ -66,7 +67,7 @@ export function refuseUnmatched(
     benchmark: [...controls.map(({ benchmark }) => benchmark), ...switches.map(({ from }) => from)],
   };
   for (const field of ['node', 'control', 'target', 'benchmark'] as const) {
-    const unmatched = filter[field]?.find((pattern) => !known[field].some((name) => matches(pattern, name)));
+    const unmatched = firstUnmatched(filter[field] ?? [], known[field]);
     if (unmatched === undefined) continue;
     const choices = someOf([...new Set(known[field])], 6) || 'none';
     throw new ExpectedError(oneLine(`No ${field} matches "${unmatched}". There are: ${choices}.`));
@@ -86,24 +87,6 @@ export function matchesControl(filter: Filter, control: ControlRef): boolean {
     matchesAny(filter.benchmark, control.benchmark) &&
     matchesAny(filter.check, checkOf(control))
   );
-}
-
-export function matchesAny(patterns: readonly string[] | undefined, text: string): boolean {
-  return patterns?.some((pattern) => matches(pattern, text)) ?? true;
-}
-
-/** No regular expression: patterns come in over HTTP, and must not be able to stall the daemon. */
-function matches(pattern: string, text: string): boolean {
-  if (!pattern.includes('*')) return pattern === text;
-  const [head = '', ...parts] = pattern.split('*');
-  const tail = parts.pop() ?? '';
-  let position = head.length;
-  for (const part of parts) {
-    const found = text.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return text.startsWith(head) && text.endsWith(tail) && position <= text.length - tail.length;
 }
 
 async function keeping(

@@ -4,11 +4,11 @@ import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { Finding, NodeView } from '../../decide/view/node-view.js';
 import { describeControl, describeFinding, findingMark } from '../contract/describe.js';
 import { entryOf } from '../../core/model/group-by.js';
-import type { Mark } from '../contract/marks.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ControlJson, FindingJson } from '../contract/schemas.js';
 import { worstFirst } from '../contract/words.js';
+import type { Mark } from '../../core/model/status.js';
 
 /** Nodes on which a control came out the same. `failingSince` is the earliest among them. */
 export interface FindingGroup extends FindingJson {
@@ -48,7 +48,7 @@ export async function groupFindings(
     for (const finding of node.findings) {
       const mark = findingMark(node, finding);
       const evidence = wanted.of(mark)
-        ? (evidenceOf ??= await readEvidence(node.name))(finding.control)
+        ? (evidenceOf ??= await readEvidence(node))(finding.control)
         : undefined;
       const outcomes = entryOf(byControl, keyOf(finding.control), () => new Map());
       const outcome = `${mark} ${finding.reported} ${finding.auditError} ${finding.waiver?.id}`;

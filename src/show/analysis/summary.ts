@@ -2,20 +2,20 @@ import { controlKey } from '../../core/model/control.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { coverageOf } from './coverage.js';
 import { describeControl, describeId, iso, namesOf } from '../contract/describe.js';
-import { groupBy } from '../../core/model/group-by.js';
-import { marks, shownStatuses, zeros, type Mark } from '../contract/marks.js';
+import { countBy, groupBy, zeros } from '../../core/model/group-by.js';
 import type { OddNode } from './odd-nodes.js';
 import type { OddNodes, Summary } from '../contract/schemas.js';
-import { counted, markFor } from '../contract/words.js';
+import { markFor } from '../contract/words.js';
+import { marks, shownStatuses, type Mark } from '../../core/model/status.js';
+import { plural } from '../../core/model/text.js';
 
 /** The answer that every report and the page open with. */
 export function summarize(view: ClusterView, odd: readonly OddNode[], mostNames = Infinity): Summary {
-  const controlCounts = zeros(marks);
+  const controls = view.controls.map(describeControl);
+  const controlCounts = countBy(marks, controls, markFor);
   const resultCounts = zeros(shownStatuses);
-  for (const control of view.controls.map(describeControl)) {
-    controlCounts[markFor(control)]++;
-    for (const status of shownStatuses) resultCounts[status] += control.counts[status];
-  }
+  for (const { counts } of controls)
+    for (const status of shownStatuses) resultCounts[status] += counts[status];
   const coverage = coverageOf(view, mostNames);
   return {
     cluster: view.cluster,
@@ -34,11 +34,11 @@ function verdictOf(counts: Record<Mark, number>, whole: boolean): Pick<Summary, 
   const { FAIL, ERROR, WARN, PASS, WAIVED } = counts;
   const inconclusive = (headline: string) => ({ verdict: 'inconclusive', headline }) as const;
   if (FAIL > 0)
-    return { verdict: 'failing', headline: `${counted(FAIL, 'control')} ${FAIL > 1 ? 'fail' : 'fails'}` };
+    return { verdict: 'failing', headline: `${plural(FAIL, 'control')} ${FAIL > 1 ? 'fail' : 'fails'}` };
   if (marks.every((mark) => counts[mark] === 0)) return inconclusive('No results');
-  if (ERROR > 0) return inconclusive(`${counted(ERROR, 'control')} could not be checked`);
+  if (ERROR > 0) return inconclusive(`${plural(ERROR, 'control')} could not be checked`);
   if (!whole) return inconclusive('No verdict: coverage is not whole');
-  if (WARN > 0) return { verdict: 'warning', headline: counted(WARN, 'measured warning') };
+  if (WARN > 0) return { verdict: 'warning', headline: plural(WARN, 'measured warning') };
   if (PASS + WAIVED === 0) return inconclusive('Nothing was measured');
   return {
     verdict: 'passing',

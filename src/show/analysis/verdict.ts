@@ -1,17 +1,16 @@
 import { controlKey, isClusterTarget, type Control } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { Evidence, ReadEvidence } from '../../core/model/result.js';
-import type { Status } from '../../core/model/status.js';
+import { compareMarks, type Status } from '../../core/model/status.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { NodeView } from '../../decide/view/node-view.js';
-
-/** Worst first. */
-const verdicts = ['FAIL', 'ERROR', 'WARN', 'PASS'] as const;
+import type { NodeView, Finding } from '../../decide/view/node-view.js';
+import { entryOf } from '../../core/model/group-by.js';
+import { iso } from '../contract/describe.js';
 
 export interface Verdict {
   control: string;
-  status: (typeof verdicts)[number];
+  status: 'FAIL' | 'ERROR' | 'WARN' | 'PASS';
   /** A line for each node. */
   comment: string;
   benchmark?: string;
@@ -30,89 +29,68 @@ export interface Question {
   isCurrent(node: NodeView): boolean;
 }
 
-interface Tally {
-  readonly control: Control;
-  readonly lines: string[];
-  readonly statuses: Set<Verdict['status']>;
-  isProven: boolean;
-  oldest: number;
+/** What one node, or the lack of one, says of a control. */
+interface Answer {
+  readonly status: Verdict['status'];
+  readonly line: string;
+  readonly at?: number;
 }
 
 /** One verdict for each control that has one of these ids, in the order asked. */
 export async function verdictsFor(ids: readonly string[], question: Question): Promise<Verdict[]> {
   const { view, source } = question;
-  const tallies = new Map<string, Tally>();
-  for (const { control } of view.controls.filter(({ control }) => ids.includes(control.id))) {
-    const lines = view.nodesKnown ? [] : ["ERROR: the cluster's nodes could not be listed"];
-    tallies.set(controlKey(control), {
-      control,
-      lines,
-      statuses: new Set(),
-      isProven: view.nodesKnown,
-      oldest: Infinity,
-    });
-  }
-  const hasClusterScan = view.nodes.some(({ name }) => name === clusterNodeName);
-  const unscanned = view.nodes.filter(({ state }) => state === 'unscanned');
-
-  for (const node of view.nodes) await addNode(node, ids, tallies, question);
-  for (const tally of tallies.values()) {
-    const isForCluster = hasClusterScan && isClusterTarget(tally.control.target);
-    for (const node of unscanned.filter(({ name }) => (name === clusterNodeName) === isForCluster)) {
-      tally.lines.push(neverScanned(node));
-      tally.isProven = false;
+  const answers = new Map<string, Answer[]>();
+  for (const node of view.nodes) {
+    const findings = node.findings.filter(({ control }) => ids.includes(control.id));
+    if (findings.length === 0) continue;
+    const evidenceOf = await question.evidence(node);
+    for (const finding of findings) {
+      const answer = answerOf(node, finding, evidenceOf(finding.control), question);
+      entryOf(answers, controlKey(finding.control), () => []).push(answer);
     }
   }
-
+  const unscanned = view.nodes.filter(({ state }) => state === 'unscanned');
   return ids.flatMap((id) => {
-    const found = [...tallies.values()].filter(({ control }) => control.id === id).map(verdictOf);
+    const found = view.controls
+      .filter(({ control }) => control.id === id)
+      .map(({ control }) =>
+        verdictOf(control, withGaps(answers.get(controlKey(control)) ?? [], control, view)),
+      );
     const comment = [`control ${id} not found in ${source}`, ...unscanned.map(neverScanned)].join('\n');
     return found.length > 0 ? found : [{ control: id, status: 'ERROR', comment }];
   });
 }
 
-async function addNode(
-  node: NodeView,
-  ids: readonly string[],
-  tallies: Map<string, Tally>,
-  question: Question,
-): Promise<void> {
-  const findings = node.findings.filter(({ control }) => ids.includes(control.id));
-  if (!node.scan || findings.length === 0) return;
-  const evidenceOf = await question.evidence(node.name);
-  for (const { control, status } of findings) {
-    const tally = tallies.get(controlKey(control)) as Tally;
-    tally.statuses.add(countsAs(status));
-    tally.oldest = Math.min(tally.oldest, node.scan.at);
-    if (status === 'PASS' && !question.isCurrent(node)) {
-      const cause = node.reason || node.error?.reason;
-      tally.lines.push(
-        `${oneLine(node.name)}: ERROR its PASS of ${new Date(node.scan.at).toISOString()} is too old${cause ? ` (${cause})` : ''}`,
-      );
-      tally.isProven = false;
-    } else {
-      tally.lines.push(`${oneLine(node.name)}: ${status} ${evidenceText(evidenceOf(control))}`);
-    }
-  }
+function answerOf(node: NodeView, { status }: Finding, evidence: Evidence, question: Question): Answer {
+  const [name, at] = [oneLine(node.name), node.scan?.at ?? 0];
+  if (status !== 'PASS' || question.isCurrent(node))
+    return { status: countsAs(status), line: `${name}: ${status} ${evidenceText(evidence)}`, at };
+  const cause = node.reason || node.error?.reason;
+  const line = `${name}: ERROR its PASS of ${iso(at)} is too old${cause ? ` (${cause})` : ''}`;
+  return { status: 'ERROR', line, at };
 }
 
-function verdictOf({
-  control: { id, benchmark, target, title },
-  lines,
-  statuses,
-  isProven,
-  oldest,
-}: Tally): Verdict {
-  const worst = verdicts.find((status) => statuses.has(status)) ?? 'ERROR';
-  const status = worst !== 'FAIL' && !isProven ? 'ERROR' : worst;
+function withGaps(answers: Answer[], control: Control, { nodes, nodesKnown }: ClusterView): Answer[] {
+  const isForCluster = isClusterTarget(control.target) && nodes.some(({ name }) => name === clusterNodeName);
+  const gap = (line: string): Answer => ({ status: 'ERROR', line });
+  return [
+    ...(nodesKnown ? [] : [gap("ERROR: the cluster's nodes could not be listed")]),
+    ...answers,
+    ...nodes
+      .filter(({ name, state }) => state === 'unscanned' && (name === clusterNodeName) === isForCluster)
+      .map((node) => gap(neverScanned(node))),
+  ];
+}
+
+function verdictOf({ id, benchmark, target, title }: Control, answers: Answer[]): Verdict {
   return {
     control: id,
-    status,
-    comment: lines.join('\n'),
+    status: answers.map(({ status }) => status).sort(compareMarks)[0] ?? 'ERROR',
+    comment: answers.map(({ line }) => line).join('\n'),
     benchmark,
     target,
     title,
-    scannedAt: new Date(oldest).toISOString(),
+    scannedAt: iso(answers.reduce((oldest, { at = Infinity }) => Math.min(oldest, at), Infinity)),
   };
 }
 

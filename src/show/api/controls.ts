@@ -8,9 +8,8 @@ import {
   iso,
   shownStatus,
 } from '../contract/describe.js';
-import { inScope, matchesAny, matchesControl } from '../analysis/filter.js';
+import { inScope, matchesControl } from '../analysis/filter.js';
 import { groupBy } from '../../core/model/group-by.js';
-import { marks } from '../contract/marks.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ControlJson } from '../contract/schemas.js';
 import type { Finding, NodeView } from '../../decide/view/node-view.js';
@@ -18,6 +17,8 @@ import { pageOf, type controlQuery, type controlsQuery } from './queries.js';
 import { Refusal } from './refusal.js';
 import type { ControlDetail, Page } from './schemas.js';
 import type { Sources } from './sources.js';
+import { marks } from '../../core/model/status.js';
+import { matchesAny } from '../../core/model/globs.js';
 
 export async function listControls(
   { view }: Sources,
@@ -65,7 +66,7 @@ export async function showControl(
       scannedAt: node.scan && iso(node.scan.at),
       ...describeId(finding.control),
       ...describeFinding(node, finding),
-      evidence: (await evidence(node.name))(finding.control),
+      evidence: (await evidence(node))(finding.control),
     });
     await pace();
   }

@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { Context } from 'koa';
+import pLimit from 'p-limit';
 import { ExpectedError } from '../../core/model/errors.js';
 import { iso } from '../contract/describe.js';
 import { formats, renderReport } from '../report/formats.js';
@@ -17,23 +18,16 @@ const patience = 120_000;
 
 /** Streams reports, a few at a time; the rest wait their turn. */
 export function reportSender(): (ctx: Context, sources: () => Sources) => Promise<void> {
-  const waiting: (() => void)[] = [];
-  let active = 0;
-  const leave = (): void => {
-    const next = waiting.shift();
-    if (next) next();
-    else active--;
-  };
+  const limit = pLimit(reportsAtOnce);
 
   return async (ctx, sources) => {
     const { format, ...filter } = parsed(reportQuery, { ...ctx.query });
-    if (waiting.length >= mostWaiting)
+    if (limit.pendingCount >= mostWaiting)
       throw new Refusal(429, 'Too many reports are being made. Try again shortly.', 10);
     const gone = new AbortController();
     const closed = endOf(ctx).then(() => gone.abort());
-    if (active < reportsAtOnce) active++;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    void closed.then(leave);
+    // The turn is held until the answer has ended, which is long after this handler has.
+    await new Promise<void>((begin) => void limit(() => (begin(), closed)));
     if (ctx.req.socket.destroyed) return;
     ctx.res.setTimeout(patience);
 

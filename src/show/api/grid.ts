@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { controlKey } from '../../core/model/control.js';
 import { describeControl, findingMark, namesOf } from '../contract/describe.js';
-import { inScope, matchesAny } from '../analysis/filter.js';
+import { inScope } from '../analysis/filter.js';
 import { pageOf, type gridQuery } from './queries.js';
 import type { Grid } from './schemas.js';
 import { mostNames, type Sources } from './sources.js';
+import { matchesAny } from '../../core/model/globs.js';
 
 /** Controls by cohorts of identical nodes. It is the cohorts that are paged. Skipped nodes have no column. */
 export async function grid(

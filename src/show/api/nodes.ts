@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { noEvidence } from '../../core/model/result.js';
 import { describeChange, describeFinding, describeId, describeNode } from '../contract/describe.js';
-import { matchesAny } from '../analysis/filter.js';
 import type { NodeJson } from '../contract/schemas.js';
 import { pageOf, type nodesQuery } from './queries.js';
 import { Refusal } from './refusal.js';
 import type { NodeDetail, Page } from './schemas.js';
 import type { Sources } from './sources.js';
+import { matchesAny } from '../../core/model/globs.js';
 
 /** By name: an order that scans do not change, so that paging misses no node. */
 export async function listNodes(
@@ -30,7 +30,7 @@ export async function listNodes(
 export async function showNode({ view, evidence }: Sources, name: string): Promise<NodeDetail> {
   const node = view.nodes.find((candidate) => candidate.name === name);
   if (!node) throw new Refusal(404, `There is no node ${name}.`);
-  const evidenceOf = node.scan ? await evidence(name) : () => noEvidence;
+  const evidenceOf = node.scan ? await evidence(node) : () => noEvidence;
   return {
     ...describeNode(node),
     results: node.findings.map((finding) => ({

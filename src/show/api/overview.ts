@@ -1,8 +1,7 @@
 import { controlKey } from '../../core/model/control.js';
 import { changeKinds, listChanges } from '../analysis/changes.js';
 import { describeChange, iso } from '../contract/describe.js';
-import { entryOf } from '../../core/model/group-by.js';
-import { zeros } from '../contract/marks.js';
+import { entryOf, zeros } from '../../core/model/group-by.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
 import { summarize } from '../analysis/summary.js';

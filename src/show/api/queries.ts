@@ -1,13 +1,14 @@
-import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { changeKinds } from '../analysis/changes.js';
 import { formatNames } from '../report/formats.js';
-import { shownStatuses } from '../contract/marks.js';
 import { nodeStates } from '../../decide/view/node-view.js';
 import type { Page } from './schemas.js';
+import { shownStatuses } from '../../core/model/status.js';
+import { momentForms, parseMoment } from '../../core/config/values.js';
+import { splitList } from '../../core/model/globs.js';
 
 const text = z.string().max(253);
-const patterns = list(text).describe('`*` stands for any text.');
+const patterns = list(text).describe('Names or globs: `*`, `?`, `[1-3]`, `{a,b}`.');
 
 const controlFilter = {
   control: patterns,
@@ -19,7 +20,7 @@ const status = list(choice(shownStatuses));
 
 const since = z
   .string()
-  .refine((value) => parseSince(value, 0) !== undefined, 'expected a duration such as 7d, or an ISO time')
+  .refine((value) => parseMoment(value, 0) !== undefined, `expected ${momentForms}`)
   .default('7d')
   .describe('A duration such as `36h`, or an ISO time.');
 
@@ -65,12 +66,6 @@ export const reportQuery = z.strictObject({
   status,
 });
 
-export function parseSince(value: string, now: number): number | undefined {
-  if (/^\d{4}-\d\d-\d\d/.test(value)) return Date.parse(value) || undefined;
-  if (!/^(\d{1,9}|(\d{1,9}[smhdw]){1,5})$/.test(value)) return undefined;
-  return now - (parseDuration(/\d$/.test(value) ? `${value}s` : value) ?? 0);
-}
-
 export function pageOf<Item>(
   all: readonly Item[],
   { offset, limit }: { offset: number; limit: number },
@@ -89,8 +84,8 @@ function paging(usual: number, most: number): Record<'offset' | 'limit', z.ZodTy
 function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[] | undefined> {
   return z
     .preprocess((given: string | string[] | undefined) => {
-      const values = [given ?? []].flat().flatMap((value) => value.split(',').map((one) => one.trim()));
-      return values.some(Boolean) ? values.filter(Boolean) : undefined;
+      const values = [given ?? []].flat().flatMap(splitList);
+      return values.length > 0 ? values : undefined;
     }, z.array(item).max(100).optional())
     .optional();
 }

@@ -18,6 +18,7 @@ import { parsed, Refusal } from './refusal.js';
 import { ScanRequests, type Scanner } from './scan-requests.js';
 import { scanRequestSchema } from './schemas.js';
 import { createAnalyses, type Sources } from './sources.js';
+import { parseMoment } from '../../core/config/values.js';
 
 export interface ApiOptions extends Scanner {
   /** Undefined while the store loads. */
@@ -57,7 +58,7 @@ export function apiRouter(options: ApiOptions): Router {
     queries.pageOf(view.waivers.map(describeWaiver), query),
   );
   get('/changes', queries.changesQuery, async ({ view }, query) => {
-    const since = queries.parseSince(query.since, view.at) ?? 0;
+    const since = parseMoment(query.since, view.at) ?? 0;
     const page = queries.pageOf(await listChanges(view.nodes, { ...query, since }), query);
     return { ...page, items: page.items.map(({ node, change }) => describeChange(node, change)) };
   });

@@ -1,12 +1,12 @@
 import { RateLimiter } from 'limiter';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/model/errors.js';
-import { isScannable } from '../contract/describe.js';
 import type { NodeView } from '../../decide/view/node-view.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
 import { Refusal } from './refusal.js';
 import { ScanRound } from './scan-round.js';
 import type { ScanAccepted, ScanProgress } from './schemas.js';
+import { isScannable } from '../../core/model/node.js';
 
 export interface Scanner {
   /** Passes the request on to whichever replica scans. Undefined asks for every node. */
@@ -41,7 +41,7 @@ export class ScanRequests {
     const now = source.snapshot().at;
     const wanted = names
       ? [...new Set(names)].map((name) => scannable(source, name))
-      : [...source.nodes.values()].filter(isScannable);
+      : [...source.nodes.values()].filter(({ node }) => isScannable(node));
     const running = this.progress(source).state === 'running' ? this.#round : undefined;
     const lively = running && now - running.lastHeard < mergeWithin ? running : undefined;
     const added = names ? wanted.filter(({ name }) => !lively?.awaits(name)) : wanted;
@@ -84,7 +84,7 @@ export class ScanRequests {
 function scannable(source: ViewSource, name: string): NodeView {
   const node = source.nodes.get(name);
   if (!node) throw new Refusal(404, `There is no node ${name}.`);
-  if (!isScannable(node))
+  if (!isScannable(node.node))
     throw new Refusal(409, `Node ${name} cannot be scanned: ${node.node.skip ?? 'not_ready'}.`);
   return node;
 }

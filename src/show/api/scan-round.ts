@@ -1,7 +1,8 @@
-import { iso, isScannable, namesOf } from '../contract/describe.js';
+import { iso, namesOf } from '../contract/describe.js';
 import type { NodeView } from '../../decide/view/node-view.js';
 import type { ScanProgress } from './schemas.js';
 import { mostNames } from './sources.js';
+import { isScannable } from '../../core/model/node.js';
 
 type Nodes = ReadonlyMap<string, NodeView>;
 
@@ -78,7 +79,7 @@ export class ScanRound {
       if (ending) {
         this.end([name], nodes);
         this.lastHeard = Math.max(this.lastHeard, ending.at);
-      } else if (!node || !isScannable(node)) this.#pending.delete(name);
+      } else if (!node || !isScannable(node.node)) this.#pending.delete(name);
     }
   }
 }

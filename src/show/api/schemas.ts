@@ -13,7 +13,7 @@ import {
   time,
   waiverSchema,
 } from '../contract/schemas.js';
-import { marks } from '../contract/marks.js';
+import { marks } from '../../core/model/status.js';
 
 export interface Page<Item> {
   items: Item[];

@@ -2,8 +2,17 @@ import { checkOf, type ControlId } from '../../core/model/control.js';
 import type { WaiverView } from '../../decide/view/cluster-view.js';
 import { isStalePass, type ChangeView, type Finding, type NodeView } from '../../decide/view/node-view.js';
 import type { ControlView } from '../../decide/view/tally.js';
-import { markOf, marks, statusOfMark, worstMark, zeros, type Mark, type ShownStatus } from './marks.js';
 import type { ChangeJson, ControlJson, FindingJson, NodeJson, SomeNodes, WaiverJson } from './schemas.js';
+import {
+  markOf,
+  marks,
+  statusOfMark,
+  worstMark,
+  type Mark,
+  type ShownStatus,
+} from '../../core/model/status.js';
+import { countBy } from '../../core/model/group-by.js';
+import { isScannable } from '../../core/model/node.js';
 
 export function describeControl({ control, counts, stalePasses }: ControlView): ControlJson {
   const shown = { ...counts, STALE: stalePasses };
@@ -42,8 +51,7 @@ export function describeFinding(node: NodeView, finding: Finding): FindingJson {
 
 export function describeNode(view: NodeView): NodeJson {
   const { name, state, reason, node, scan, error } = view;
-  const counts = zeros(marks);
-  for (const finding of view.findings) counts[findingMark(view, finding)]++;
+  const counts = countBy(marks, view.findings, (finding) => findingMark(view, finding));
   return {
     name,
     state,
@@ -51,7 +59,7 @@ export function describeNode(view: NodeView): NodeJson {
     group: node.group,
     osImage: node.osImage,
     kubeletVersion: node.kubeletVersion,
-    scannable: isScannable(view),
+    scannable: isScannable(node),
     scannedAt: scan && iso(scan.at),
     scannerImage: scan?.image,
     error: error && { ...error, at: iso(error.at) },
@@ -94,10 +102,6 @@ export function shownStatus(node: NodeView, finding: Finding): ShownStatus {
 
 export function findingMark(node: NodeView, finding: Finding): Mark {
   return markOf(shownStatus(node, finding), finding.control.manual);
-}
-
-export function isScannable({ node }: NodeView): boolean {
-  return node.ready && !node.skip;
 }
 
 export function iso(time: number): string {

@@ -1,8 +1,7 @@
 // The JSON that the report, `changes --json` and the API have in common.
 import { z } from 'zod';
-import { statuses } from '../../core/model/status.js';
+import { marks, shownStatuses, statuses } from '../../core/model/status.js';
 import { nodeStates } from '../../decide/view/node-view.js';
-import { marks, shownStatuses } from './marks.js';
 
 export const time = z.iso.datetime();
 export const count = z.int().nonnegative();

@@ -1,6 +1,5 @@
 // Phrases that the reports and the page have in common. Nothing here may need Node.
-import { someOf } from '../../core/model/text.js';
-import { compareMarks, legend, markOf, marks, shownStatuses, type Mark } from './marks.js';
+import { number, plural, someOf } from '../../core/model/text.js';
 import type {
   ChangeJson,
   ControlJson,
@@ -10,6 +9,7 @@ import type {
   SomeNodes,
   WaiverJson,
 } from './schemas.js';
+import { compareMarks, legend, markOf, marks, shownStatuses, type Mark } from '../../core/model/status.js';
 
 export function markFor({ status, check }: Pick<FindingJson, 'status' | 'check'>): Mark {
   return markOf(status, check === 'manual');
@@ -19,14 +19,6 @@ export function worstFirst<Item extends Pick<FindingJson, 'status' | 'check'>>(
   items: readonly Item[],
 ): Item[] {
   return items.toSorted((a, b) => compareMarks(markFor(a), markFor(b)));
-}
-
-export function number(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** `2026-03-01 14:05 UTC`. */
@@ -76,12 +68,12 @@ export function oddPredicate({ nodes, controls, peers, group }: OddNodes): strin
     8,
   );
   const where = group ? ` in group ${group}` : '';
-  return `${nodes.count > 1 ? 'fail' : 'fails'} ${ids}, which ${counted(peers, 'other node')}${where} pass`;
+  return `${nodes.count > 1 ? 'fail' : 'fails'} ${ids}, which ${plural(peers, 'other node')}${where} pass`;
 }
 
 export function waiverStanding({ expired, matches }: WaiverJson): string {
   if (expired) return 'expired';
-  return matches === 0 ? 'matches nothing' : `covers ${counted(matches, 'result')}`;
+  return matches === 0 ? 'matches nothing' : `covers ${plural(matches, 'result')}`;
 }
 
 /** What a finding's status alone does not say. */

@@ -1,8 +1,9 @@
 import { controlKey, type ControlId } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
-import { noCounts, statuses, type Status } from '../../core/model/status.js';
+import { statuses, type Status } from '../../core/model/status.js';
 import { recentChangeWindow, type NodeView } from '../../decide/view/node-view.js';
 import type { Family, Sample } from './exposition.js';
+import { countBy } from '../../core/model/group-by.js';
 
 export type Detail = 'all' | 'failing';
 
@@ -88,7 +89,6 @@ function recentChanges({ name, changes }: NodeView, now: number): Sample[] {
 function controlCounts({ name, scan, findings }: NodeView): Sample[] {
   // Zero FAILs on a node that was never scanned would look like a pass.
   if (!scan) return [];
-  const counts = noCounts();
-  for (const { status } of findings) counts[status] += 1;
+  const counts = countBy(statuses, findings, ({ status }) => status);
   return statuses.map((status) => [[name, status], counts[status]]);
 }

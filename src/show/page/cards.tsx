@@ -1,11 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Overview } from '../api/schemas.js';
-import { marks } from '../contract/marks.js';
-import { counted, number, referenceOf } from '../contract/words.js';
+import { referenceOf } from '../contract/words.js';
 import { Ago } from './parts/ago.js';
-import { markWords, Transition } from './parts/badge.js';
+import { Transition } from './parts/badge.js';
 import { Link } from './parts/link.js';
 import type { Route } from './route.js';
+import { marks } from '../../core/model/status.js';
+import { number, plural } from '../../core/model/text.js';
 
 const states = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
 
@@ -21,7 +22,7 @@ export function Cards({ overview }: { overview: Overview }): VNode {
         <Shares
           shares={marks.map((mark) => ({
             tone: mark,
-            label: markWords[mark],
+            label: mark.toLowerCase(),
             count: controlCounts[mark],
             to: { status: mark },
           }))}
@@ -30,7 +31,7 @@ export function Cards({ overview }: { overview: Overview }): VNode {
       <Card
         label={coverage.whole ? 'Coverage is whole' : 'Coverage is not whole'}
         tone={coverage.whole ? 'passing' : 'inconclusive'}
-        headline={covered ? `${number(fresh)} of ${counted(wanted, 'node')} fresh` : coverage.headline}
+        headline={covered ? `${number(fresh)} of ${plural(wanted, 'node')} fresh` : coverage.headline}
       >
         <Shares
           shares={states.map((state) => ({
@@ -53,12 +54,12 @@ export function Cards({ overview }: { overview: Overview }): VNode {
 
 function ChangesCard({ counts, latest }: Overview['changes']): VNode {
   const all = Object.values(counts).reduce((sum, count) => sum + count);
-  const calm = all > 0 ? `${counted(all, 'change')}, no regression` : 'No changes';
+  const calm = all > 0 ? `${plural(all, 'change')}, no regression` : 'No changes';
   return (
     <Card
       label="Last 7 days"
       tone={counts.regressed > 0 ? 'failing' : ''}
-      headline={counts.regressed > 0 ? counted(counts.regressed, 'regression') : calm}
+      headline={counts.regressed > 0 ? plural(counts.regressed, 'regression') : calm}
     >
       <ul class="latest">
         {latest.slice(0, 3).map(({ change, nodes }) => (
@@ -69,7 +70,7 @@ function ChangesCard({ counts, latest }: Overview['changes']): VNode {
               </Link>
             )}
             <Transition change={change} />
-            <span class="where">{nodes.count > 1 ? counted(nodes.count, 'node') : change.node}</span>
+            <span class="where">{nodes.count > 1 ? plural(nodes.count, 'node') : change.node}</span>
             <Ago time={change.at} />
           </li>
         ))}

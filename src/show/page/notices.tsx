@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Overview } from '../api/schemas.js';
-import { counted, gapLabel, oddPredicate } from '../contract/words.js';
+import { gapLabel, oddPredicate } from '../contract/words.js';
 import { NodeLinks } from './parts/link.js';
+import { plural } from '../../core/model/text.js';
 
 const mostShown = 4;
 
@@ -38,7 +39,7 @@ export function Notices({ overview: { coverage, oddNodes } }: { overview: Overvi
       <ul>{hidden > 0 ? notices.slice(0, mostShown) : notices}</ul>
       {hidden > 0 && (
         <button class="plain" onClick={() => showAll(true)}>
-          Show {counted(hidden, 'more notice')}
+          Show {plural(hidden, 'more notice')}
         </button>
       )}
     </section>

@@ -32,7 +32,7 @@ export function publishNodeEvents({ api, view, log, signal }: PublishOptions): v
 
   view.onNodeChange((name, before, after) => {
     // `_cluster` and the nodes of saved files have no Node object.
-    if (signal.aborted || !before || !after?.node.uid) return;
+    if (!before || !after?.node.uid) return;
     const regressions = newRegressions(before, after);
     if (regressions.length === 0) return;
     if (!budget.tryRemoveTokens(1)) {
@@ -45,7 +45,7 @@ export function publishNodeEvents({ api, view, log, signal }: PublishOptions): v
         : '';
       warn(name, `Could not post an Event: ${messageOf(error)}${cure}`);
     });
-  });
+  }, signal);
 }
 
 function newRegressions(before: NodeView, after: NodeView): ControlChangeView[] {

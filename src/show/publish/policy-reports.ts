@@ -36,7 +36,7 @@ const writeGapMs = 50;
 export function publishPolicyReports(options: PolicyReportOptions): void {
   const { view, signal } = options;
   const pending = new Set<string>();
-  view.onNodeChange((name) => void (signal.aborted || pending.add(name)));
+  view.onNodeChange((name) => void pending.add(name), signal);
   void keepPublishing(options, pending);
 }
 

@@ -1,9 +1,10 @@
-import { oneLine } from '../../core/model/text.js';
+import { number, oneLine, plural } from '../../core/model/text.js';
 import { changeKinds } from '../analysis/changes.js';
 import { iso } from '../contract/describe.js';
 import type { ChangeJson, Summary } from '../contract/schemas.js';
 import { columnsOf, type Row, type Style, type Terminal } from './terminal.js';
-import { changeNote, counted, listed, number, oddPredicate, utc } from '../contract/words.js';
+import { changeNote, listed, oddPredicate, utc } from '../contract/words.js';
+import { countBy } from '../../core/model/group-by.js';
 
 const styles: Record<ChangeJson['kind'], Style> = {
   regressed: 'red',
@@ -20,13 +21,14 @@ export function changesText(
   terminal?: Terminal,
 ): string[] {
   const head: Row = { cells: ['CHANGE', 'WHEN', 'NODE', 'CONTROL', 'FROM', 'TO', 'DETAIL'], style: 'reset' };
+  const counts = countBy(changeKinds, changes, ({ kind }) => kind);
   const kinds = changeKinds
-    .map((kind) => ({ kind, count: changes.filter((change) => change.kind === kind).length }))
-    .flatMap(({ kind, count }) => (count > 0 ? `${number(count)} ${kind}` : []));
+    .filter((kind) => counts[kind] > 0)
+    .map((kind) => `${number(counts[kind])} ${kind}`);
   const period = `since ${utc(iso(since))}`;
   const total =
     changes.length > 0
-      ? `${counted(changes.length, 'change')} ${period}: ${kinds.join(', ')}`
+      ? `${plural(changes.length, 'change')} ${period}: ${kinds.join(', ')}`
       : `No changes ${period}`;
   return [
     ...(changes.length > 0 ? [...columnsOf([head, ...changes.map(rowOf)], terminal), '\n'] : []),

@@ -1,84 +1,42 @@
 import type { Report } from './report.js';
 import type { Terminal } from './terminal.js';
 
-export const formatNames = [
-  'table',
-  'json',
-  'csv',
-  'html',
-  'markdown',
-  'junit',
-  'sarif',
-  'kube-bench',
-] as const;
-export type FormatName = (typeof formatNames)[number];
-
 const batchLength = 32 * 1024;
 
-type Render = (report: Report, terminal?: Terminal) => AsyncIterable<string>;
+/** Most daemons never write most formats, so none pays for their libraries. */
+type Load = () => Promise<{ write: (report: Report, terminal?: Terminal) => AsyncIterable<string> }>;
 
 interface Format {
   readonly extension: string;
   readonly mediaType: string;
-  /** Most daemons never write most formats, so none pays for their libraries. */
-  load(): Promise<Render>;
+  readonly load: Load;
 }
 
-export const formats: Record<FormatName, Format> = {
-  table: {
-    extension: '.txt',
-    mediaType: 'text/plain',
-    load: async () => (await import('./formats/table.js')).tableReport,
-  },
-  json: {
-    extension: '.json',
-    mediaType: 'application/json',
-    load: async () => (await import('./formats/json.js')).jsonReport,
-  },
-  csv: {
-    extension: '.csv',
-    mediaType: 'text/csv',
-    load: async () => (await import('./formats/csv.js')).csvReport,
-  },
-  html: {
-    extension: '.html',
-    mediaType: 'text/html',
-    load: async () => (await import('./formats/html.js')).htmlReport,
-  },
-  markdown: {
-    extension: '.md',
-    mediaType: 'text/markdown',
-    load: async () => (await import('./formats/markdown.js')).markdownReport,
-  },
-  junit: {
-    extension: '.xml',
-    mediaType: 'application/xml',
-    load: async () => (await import('./formats/junit.js')).junitReport,
-  },
-  sarif: {
-    extension: '.sarif',
-    mediaType: 'application/sarif+json',
-    load: async () => (await import('./formats/sarif.js')).sarifReport,
-  },
-  'kube-bench': {
-    extension: '.json',
-    mediaType: 'application/json',
-    async load() {
-      const { kubeBenchReport } = await import('./formats/kube-bench.js');
-      return ({ view, evidence }) => kubeBenchReport(view, evidence);
-    },
-  },
+const format = (extension: string, mediaType: string, load: Load): Format => ({ extension, mediaType, load });
+
+export const formats = {
+  table: format('.txt', 'text/plain', () => import('./formats/table.js')),
+  json: format('.json', 'application/json', () => import('./formats/json.js')),
+  csv: format('.csv', 'text/csv', () => import('./formats/csv.js')),
+  html: format('.html', 'text/html', () => import('./formats/html.js')),
+  markdown: format('.md', 'text/markdown', () => import('./formats/markdown.js')),
+  junit: format('.xml', 'application/xml', () => import('./formats/junit.js')),
+  sarif: format('.sarif', 'application/sarif+json', () => import('./formats/sarif.js')),
+  'kube-bench': format('.json', 'application/json', () => import('./formats/kube-bench.js')),
 };
 
+export type FormatName = keyof typeof formats;
+export const formatNames = Object.keys(formats) as [FormatName, ...FormatName[]];
+
 export async function* renderReport(
-  format: FormatName,
+  name: FormatName,
   report: Report,
   terminal?: Terminal,
 ): AsyncIterable<string> {
-  const render = await formats[format].load();
+  const { write } = await formats[name].load();
   // Formats yield a line at a time, and each write, above all to gzip, has its price.
   let batch = '';
-  for await (const text of render(report, terminal)) {
+  for await (const text of write(report, terminal)) {
     batch += text;
     if (batch.length < batchLength) continue;
     yield batch;

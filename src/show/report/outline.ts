@@ -1,20 +1,11 @@
-import { cut, printable } from '../../core/model/text.js';
+import { cut, plural, printable } from '../../core/model/text.js';
 import { describeWaiver } from '../contract/describe.js';
 import { excerpt } from './excerpt.js';
 import { groupFindings, type FindingGroup, type GroupedControl } from '../analysis/group-findings.js';
-import { isFinding, legend, type Mark } from '../contract/marks.js';
 import type { Report } from './report.js';
 import type { WaiverJson } from '../contract/schemas.js';
-import {
-  counted,
-  listed,
-  markFor,
-  notesOn,
-  oddPredicate,
-  totalsOf,
-  utc,
-  worstFirst,
-} from '../contract/words.js';
+import { listed, markFor, notesOn, oddPredicate, totalsOf, utc, worstFirst } from '../contract/words.js';
+import { isFinding, legend, type Mark } from '../../core/model/status.js';
 
 type Labelled = readonly [label: string, text: string];
 
@@ -85,7 +76,7 @@ export function outlineGroup(group: FindingGroup, longestEvidence = 600): GroupO
     : [];
   return {
     mark,
-    heading: `${legend[mark].label} on ${counted(nodes.length, 'node')}`,
+    heading: `${legend[mark].label} on ${plural(nodes.length, 'node')}`,
     nodes: listed({ count: nodes.length, names: nodes }, mostNames),
     notes: [
       ...notesOn(group),

@@ -3,7 +3,6 @@ import type { ClusterView } from '../../decide/view/cluster-view.js';
 import {
   describeFilter,
   inScope,
-  matchesAny,
   matchesControl,
   refuseUnmatched,
   withStatus,
@@ -12,6 +11,7 @@ import {
 import { findOddNodes } from '../analysis/odd-nodes.js';
 import type { Summary } from '../contract/schemas.js';
 import { summarize } from '../analysis/summary.js';
+import { matchesAny } from '../../core/model/globs.js';
 
 /** What every format is made from. */
 export interface Report {

@@ -11,13 +11,14 @@ export type Style = Parameters<typeof styleText>[0];
 export interface Row {
   readonly cells: readonly string[];
   /** For its first cell. */
-  readonly style: Style;
+  readonly style?: Style;
 }
 
 const leastRoom = 24;
 
-export function painter(terminal: Terminal | undefined): (style: Style, text: string) => string {
-  return (style, text) => (terminal?.color ? styleText(style, text, { validateStream: false }) : text);
+export function painter(terminal: Terminal | undefined): (style: Style | undefined, text: string) => string {
+  return (style, text) =>
+    style && terminal?.color ? styleText(style, text, { validateStream: false }) : text;
 }
 
 export function terminalOf(stream: NodeJS.WriteStream): Terminal | undefined {
@@ -28,7 +29,7 @@ export function terminalOf(stream: NodeJS.WriteStream): Terminal | undefined {
  * Lines of columns, as kubectl prints them; on a terminal the last is cut to fit. A table library would
  * take minutes over the hundred thousand changes of a large cluster.
  */
-export function columnsOf(rows: readonly Row[], terminal: Terminal | undefined): string[] {
+export function columnsOf(rows: readonly Row[], terminal?: Terminal): string[] {
   const paint = painter(terminal);
   const safe = rows.map(({ cells, style }) => ({ cells: cells.map(oneLine), style }));
   const widths = (safe[0]?.cells ?? [])

@@ -1,5 +1,5 @@
 import { bareNode } from '../../../src/core/model/node.js';
-import { kubeBenchReport } from '../../../src/show/report/formats/kube-bench.js';
+import { write as kubeBenchReport } from '../../../src/show/report/formats/kube-bench.js';
 import { hasShared, readShared, withShared } from '../../support/shared.js';
 import { parse } from './outputs.js';
 
@@ -55,7 +55,8 @@ for (const [file, ...counts] of listed) {
     const node = { ...bareNode('a'), scan: { at: 1_800_000_000_000, image: 'scanner:1' }, findings: results };
     const evidenceOf = (control) => results.find((result) => result.control === control).evidence;
     let merged = '';
-    for await (const text of kubeBenchReport({ nodes: [node] }, async () => evidenceOf)) merged += text;
+    for await (const text of kubeBenchReport({ view: { nodes: [node] }, evidence: async () => evidenceOf }))
+      merged += text;
     t.deepEqual(await parse(merged), {
       runs: [{ node: 'a', scannedAt: node.scan.at, image: 'scanner:1', results }],
     });

@@ -16,16 +16,17 @@ test('renewals spread over 70 to 80 % of the TTL', (t) => {
 });
 
 test('a node is due when it is new, when its result is old enough, and when its template changes', (t) => {
-  t.is(dueAs(node(), undefined, 'h', ttl, noon), 'new');
-  t.is(dueAs(node(), scanned, 'h', ttl, noon + 0.69 * ttl), undefined);
-  t.is(dueAs(node(), scanned, 'h', ttl, noon + 0.8 * ttl), 'renewal');
-  t.is(dueAs(node(), scanned, 'other', ttl, noon), 'renewal');
-  t.is(dueAs(node(), scanned, '', ttl, noon), undefined);
+  t.is(dueAs(node(), undefined, { templateHash: 'h' }, ttl, noon), 'new');
+  t.is(dueAs(node(), scanned, { templateHash: 'h' }, ttl, noon + 0.69 * ttl), undefined);
+  t.is(dueAs(node(), scanned, { templateHash: 'h' }, ttl, noon + 0.8 * ttl), 'renewal');
+  t.is(dueAs(node(), scanned, { templateHash: 'other' }, ttl, noon), 'renewal');
+  t.is(dueAs(node(), scanned, { templateHash: 'h', nodeTargetsOnly: true }, ttl, noon), 'renewal');
+  t.is(dueAs(node(), scanned, { templateHash: '' }, ttl, noon), undefined);
 });
 
 test('a node that is skipped or not ready is never due', (t) => {
-  t.is(dueAs(node('a', { ready: false }), undefined, 'h', ttl, noon), undefined);
-  t.is(dueAs(node('a', { skip: 'virtual' }), undefined, 'h', ttl, noon), undefined);
+  t.is(dueAs(node('a', { ready: false }), undefined, { templateHash: 'h' }, ttl, noon), undefined);
+  t.is(dueAs(node('a', { skip: 'virtual' }), undefined, { templateHash: 'h' }, ttl, noon), undefined);
 });
 
 test('retries back off, and a mended template cuts the wait short', (t) => {
@@ -37,16 +38,16 @@ test('retries back off, and a mended template cuts the wait short', (t) => {
   t.deepEqual(waits('timeout', 16_000), [5, 8, 8, 8]);
   const record = recordAfter([failed('x')]);
   t.deepEqual(
-    [4999, 5000].map((later) => dueAs(node(), record, 'h', ttl, noon + later)),
+    [4999, 5000].map((later) => dueAs(node(), record, { templateHash: 'h' }, ttl, noon + later)),
     [undefined, 'retry'],
   );
-  t.is(dueAs(node(), record, 'mended', ttl, noon), 'renewal');
+  t.is(dueAs(node(), record, { templateHash: 'mended' }, ttl, noon), 'renewal');
 });
 
 test('a missing template is recorded once, not at each retry', (t) => {
   const record = recordAfter([{ ...failed('x', 'no_template'), templateHash: '' }]);
-  t.is(dueAs(node(), record, '', ttl, noon + ttl), undefined);
-  t.is(dueAs(node(), record, 'h', ttl, noon), 'renewal');
+  t.is(dueAs(node(), record, { templateHash: '' }, ttl, noon + ttl), undefined);
+  t.is(dueAs(node(), record, { templateHash: 'h' }, ttl, noon), 'renewal');
 });
 
 test("a weekday schedule's gap is its weekend", (t) => {

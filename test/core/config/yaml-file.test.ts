@@ -1,16 +1,12 @@
 import test from 'ava';
 import { UsageError } from '../../../src/core/model/errors.js';
-import { decodeText, parseYaml } from '../../../src/core/config/yaml-file.js';
+import { parseYaml } from '../../../src/core/config/yaml-file.js';
+import { decodeText } from '../../../src/core/model/encoding.js';
 
 test('scalars are strings as written, and what is empty is null', (t) => {
   const { value } = parseYaml('a: 1.10\nb: [no, 0x10, 2027-06-30, "null"]\nc:\nd: ~\n---\n', 'f');
   t.deepEqual(value, { a: '1.10', b: ['no', '0x10', '2027-06-30', 'null'], c: null, d: null });
   t.is(parseYaml('# nothing\n', 'f').value, null);
-});
-
-test('what is pasted from a web page reads like what is typed', (t) => {
-  const file = parseYaml('```yaml\na:\n\u00a0\u00a0b:\u00a01\n```\n', 'f');
-  t.deepEqual([file.value, file.lineOf(['a', 'b'])], [{ a: { b: '1' } }, 3]);
 });
 
 test('aliases and merge keys work', (t) => {
@@ -31,6 +27,7 @@ const bomb = [
 ].join('\n');
 
 for (const [what, text, message] of [
+  ['a code fence', '```yaml\na: 1\n```\n', /^f, line 1: /],
   ['a tab', 'a:\n\tb: 1', /^f, line 2: .*Indent with spaces/],
   ['a key given twice', 'a: 1\na: 2', /^f, line 2: "a" is given twice/],
   ['a bare glob', 'a: 1\nb: [*-spot]', /^f, line 2: .*put it in quotes/],

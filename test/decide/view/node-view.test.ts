@@ -10,9 +10,9 @@ const policy = {
   staleAfter: 45 * minute,
   clusterStaleAfter: 600 * minute,
   waivers: [],
-  isEnforced: () => false,
+  enforce: [],
 };
-const waiver = (endsAt) => ({ id: 'w', endsAt, coversControl: () => true, coversNode: () => true });
+const waiver = (endsAt) => ({ id: 'w', endsAt, scope: { controls: ['*'] } });
 const statusesOf = ({ findings }) => findings.map(({ status }) => status);
 const record = recordAfter([
   good(noon, { a: 'PASS', b: 'FAIL', c: 'WARN', d: ['WARN', { manual: true }], e: 'ERROR', f: 'INFO' }),
@@ -58,7 +58,7 @@ test('a waiver covers FAIL, WARN and ERROR, and at its end they return', (t) => 
 });
 
 test('enforce makes a FAIL of an automated WARN only', (t) => {
-  const view = viewNode(node(), record, { ...policy, isEnforced: () => true }, noon);
+  const view = viewNode(node(), record, { ...policy, enforce: ['*'] }, noon);
   t.deepEqual(statusesOf(view), ['PASS', 'FAIL', 'FAIL', 'WARN', 'ERROR', 'INFO']);
 });
 
@@ -81,6 +81,18 @@ test('stored results stay until their node is known to be gone', (t) => {
   t.deepEqual(namesWith({ known: false }), ['_cluster', 'a']);
   t.deepEqual(namesWith({ rulesOutClusterScan: false }), ['_cluster']);
   t.deepEqual(namesWith({ rulesOutClusterScan: true }), []);
+});
+
+test('a listener hears nothing after its term has ended', async (t) => {
+  const [stop, term] = [new AbortController(), new AbortController()];
+  t.teardown(() => stop.abort());
+  const live = new LiveView(resultsOf(new Map([['a', node()]]), new Map()), stop.signal);
+  const heard = [];
+  live.onNodeChange((name) => heard.push(name), term.signal);
+  await live.update('a');
+  term.abort();
+  await live.update('a');
+  t.deepEqual(heard, ['a']);
 });
 
 test('a view that is kept current equals one made from scratch', async (t) => {

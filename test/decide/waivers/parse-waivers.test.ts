@@ -1,10 +1,13 @@
 import test from 'ava';
 import { UsageError } from '../../../src/core/model/errors.js';
-import { enforcing } from '../../../src/decide/waivers/enforce.js';
 import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
 import { waiverText } from './waiver-text.js';
+import { coversControl, coversNode } from '../../../src/decide/waivers/covers.js';
+import { enforced } from '../../../src/decide/view/policy.js';
+import { policyFrom } from '../../../src/run/session/policy.js';
+import { loadOptions } from '../../../src/core/config/load-options.js';
 
-const waiver = (changes) => parseWaivers(waiverText(changes), 'w.yaml')[0];
+const waiver = (changes) => parseWaivers(waiverText(changes), 'w.yaml').waivers[0];
 const control = {
   benchmark: 'cis-1.12',
   target: 'node',
@@ -25,7 +28,7 @@ test('a waiver holds through its last day, UTC', (t) => {
 
 test('a bare 1.10 is the id 1.10, never 1.1', (t) => {
   const covered = ['1.10', '1.1'].map((id) =>
-    waiver({ controls: '[1.10]' }).coversControl({ ...control, id }),
+    coversControl(waiver({ controls: '[1.10]' }), { ...control, id }),
   );
   t.deepEqual(covered, [true, false]);
 });
@@ -40,6 +43,7 @@ for (const [changes, covers] of [
   [{ benchmark: '[cis-1.11, cis-1.12]' }, true],
   [{ benchmark: 'cis-1.1' }, false],
   [{ target: 'master' }, false],
+  [{ nodes: '["*o*o*l*a*"]' }, true],
   [{ benchmark: undefined, title: 'Service File' }, true],
   [{ title: 'cluster-admin' }, false],
   [{ nodes: '["pool-a-*"]', nodeSelector: 'pool in (a,b)' }, true],
@@ -48,7 +52,7 @@ for (const [changes, covers] of [
   [{ nodeSelector: '{matchLabels: {pool: b}}' }, false],
 ]) {
   test(`${JSON.stringify(changes)} ${covers ? 'covers' : 'does not cover'} the finding`, (t) => {
-    t.is(waiver(changes).coversControl(control) && waiver(changes).coversNode(node), covers);
+    t.is(coversControl(waiver(changes), control) && coversNode(waiver(changes), node), covers);
   });
 }
 
@@ -89,7 +93,6 @@ for (const [changes, message] of [
   [{ controls: '["4.[1"]' }, /line 3: .* is not a glob/],
   [{ nodes: '["!a*"]' }, /line 8: .* is not a glob/],
   [{ nodes: '["!a"]' }, /line 8: .* is not a glob/],
-  [{ nodes: '["*a*a*a*a*"]' }, /line 8: .* stars/],
   [{ controls: '[“4.1.1”]' }, /line 3: .* curly quotes/],
   [{ Owner: 'b' }, /line 8: "owner" is given twice/],
 ]) {
@@ -105,21 +108,31 @@ test('an id may be used once', (t) => {
 });
 
 test('a file may hold no waivers, or be a bare list, but nothing else', (t) => {
-  for (const text of ['', 'waivers:', 'Waivers: []']) t.deepEqual(parseWaivers(text, 'w'), []);
-  t.is(parseWaivers(waiverText().replace('waivers:', ''), 'w').length, 1);
+  for (const text of ['', 'waivers:', 'Waivers: []']) t.deepEqual(parseWaivers(text, 'w').waivers, []);
+  t.is(parseWaivers(waiverText().replace('waivers:', ''), 'w').waivers.length, 1);
   for (const text of ['hello', 'id: a', 'waiver: []', 'waivers: {id: a}', 'waivers: [a]']) {
     t.throws(() => parseWaivers(text, 'w'), { message: /^w, line 1: / });
   }
 });
 
-test('enforce takes ids and globs', (t) => {
-  const ids = ['1.2.1', '1.2.10', '4.2.9', 'V-1'];
+test('a waiver is plain data', (t) => {
+  const read = waiver({ nodes: '["pool-*"]', nodeSelector: 'pool=a', title: 'service file' });
+  const stored = JSON.parse(JSON.stringify(read));
+  t.deepEqual(stored, read);
+  t.true(coversControl(stored, control) && coversNode(stored, node));
+});
+
+test('enforce takes ids and globs', async (t) => {
+  const policyWith = async (enforce) => policyFrom((await loadOptions({ enforce }, {})).options, '');
+  const policy = await policyWith(['1.2.1', '4.2.*', 'v-1']);
   t.deepEqual(
-    ids.filter((id) => enforcing(['1.2.1', '4.2.*', 'v-1'])({ ...control, id })),
+    ['1.2.1', '1.2.10', '4.2.9', 'V-1'].filter(
+      (id) => enforced('WARN', { ...control, id }, policy) === 'FAIL',
+    ),
     ['1.2.1', '4.2.9', 'V-1'],
   );
-  t.false(enforcing([])(control));
-  t.throws(() => enforcing(['4.[2']), {
+  t.is(enforced('WARN', control, await policyWith(undefined)), 'WARN');
+  await t.throwsAsync(policyWith(['4.[2']), {
     instanceOf: UsageError,
     message: /^--enforce "4.\[2" is not a glob/,
   });

@@ -8,11 +8,11 @@ import { waiverText } from './waiver-text.js';
 const test = withShared();
 
 test("a waiver for cis-1.12's 4.1.1 leaves 4.1.1 of EKS failing, and ends by itself", async (t) => {
-  const waivers = parseWaivers(waiverText(), 'w.yaml');
+  const { waivers } = parseWaivers(waiverText(), 'w.yaml');
   const statusIn = async (file, time) => {
     const [{ results }] = (await parse(readShared(`recordings/${file}`))).runs;
     const record = { uid: '', changes: [], scan: { at: 0, outcomes: results, failingSince: {} } };
-    const policy = { staleAfter: Infinity, waivers, isEnforced: () => false };
+    const policy = { staleAfter: Infinity, waivers, enforce: [] };
     const { findings } = viewNode(bareNode('a'), record, policy, Date.parse(time));
     return findings.find(({ control }) => control.id === '4.1.1').status;
   };

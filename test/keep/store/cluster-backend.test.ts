@@ -72,7 +72,10 @@ test('a record too large for a ConfigMap sheds evidence, never statuses', async 
   const reader = open();
   await reader.load({ follow: false, signal: new AbortController().signal });
   t.is(reader.records.get('a').scan.outcomes.filter(({ status }) => status === 'FAIL').length, 150);
-  t.is((await reader.evidence('a'))(control('c7')).actual, `${huge[7].evidence.actual.slice(0, 2047)}…`);
+  t.is(
+    (await reader.evidence({ name: 'a', scan: reader.records.get('a').scan }))(control('c7')).actual,
+    `${huge[7].evidence.actual.slice(0, 2047)}…`,
+  );
 });
 
 const recordNames = async (namespace) =>

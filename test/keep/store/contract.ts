@@ -13,7 +13,8 @@ export function storeContract(test, prepare) {
     await store.load({ follow, signal: stop.signal });
     return store;
   }
-  const actualOf = async (store, id) => (await store.evidence('a'))(control(id)).actual;
+  const actualOf = async (store, id) =>
+    (await store.evidence({ name: 'a', scan: store.records.get('a').scan }))(control(id)).actual;
 
   test('what one process stores, the next one reads whole', async (t) => {
     const place = await prepare(t);
@@ -28,6 +29,17 @@ export function storeContract(test, prepare) {
       [await actualOf(reader, 'y'), await actualOf(reader, 'x'), await actualOf(reader, 'z')],
       ['seen y', 'seen x', ''],
     );
+  });
+
+  test("a run's evidence is never that of the run that replaced it", async (t) => {
+    const place = await prepare(t);
+    const store = await opened(t, place);
+    await store.update('a', applying(good(noon, { x: 'PASS' })));
+    const { scan } = store.records.get('a');
+    await store.update('a', applying(good(noon + 1, { x: 'FAIL' })));
+    const evidence = (await store.evidence({ name: 'a', scan }))(control('x'));
+    t.is(evidence.actual, '');
+    t.regex(evidence.reason, /scanned again/);
   });
 
   test('any name is a record of its own, and a control is held once', async (t) => {

@@ -63,9 +63,9 @@ test('on a full disk the old record stays whole, and the new result is served', 
   const before = head('a');
   // The limit on a file's size fails a write half-way, as a full disk does.
   const script = `
-    import { dirBackend } from './src/store/dir-backend.ts';
-    import { Store } from './src/store/store.ts';
-    import { applying, good, noon, quiet, results } from './test/store/runs.ts';
+    import { dirBackend } from './src/keep/store/dir-backend.ts';
+    import { Store } from './src/keep/store/store.ts';
+    import { applying, good, noon, quiet, results } from './test/keep/store/runs.ts';
     process.on('SIGXFSZ', () => {});
     const store = new Store(dirBackend(process.argv[1], quiet), quiet);
     await store.update('a', applying(good(noon + 1, {}, { results: results({ x: 'FAIL' }, 'x'.repeat(100_000)) })));

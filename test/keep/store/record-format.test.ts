@@ -70,7 +70,7 @@ test('a record of format 1 opens whole, under the name that it has always had', 
       },
     ],
   });
-  t.deepEqual((await store.evidence('a'))(control('4.1.2')), {
+  t.deepEqual((await store.evidence({ name: 'a', scan: store.records.get('a').scan }))(control('4.1.2')), {
     actual: 'seen 4.1.2',
     expected: 'better',
     reason: '',

@@ -1,7 +1,7 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { matchesAny } from '../../../src/show/analysis/filter.js';
 import { troubledCluster } from '../report/cluster.js';
+import { matchesAny } from '../../../src/core/model/globs.js';
 
 const cluster = await troubledCluster();
 const json = async (filter) => JSON.parse(await cluster.report('json', filter));

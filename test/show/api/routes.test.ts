@@ -144,8 +144,8 @@ test('downloads are the reports, however many are asked for at once', async (t) 
 
 test('a download that fails half way is broken off, not ended as if whole', async (t) => {
   const cluster = await troubledCluster();
-  const evidence = (name) =>
-    name === 'worker-3' ? Promise.reject(new Error('no record')) : cluster.evidence(name);
+  const evidence = (node) =>
+    node.name === 'worker-3' ? Promise.reject(new Error('no record')) : cluster.evidence(node);
   const api = await serveUi(t, cluster, { evidence });
   for (const encoding of ['gzip', 'identity']) {
     const headers = { 'Accept-Encoding': encoding };

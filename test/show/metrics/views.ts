@@ -23,8 +23,14 @@ export function control(id, fields = {}) {
 }
 
 export function waiver(id, controlId, endsAt = now + 24 * hour) {
-  const covers = { coversControl: (control) => control.id === controlId, coversNode: () => true };
-  return { id, reason: 'Accepted', owner: 'platform', expires: '2027-01-15', endsAt, ...covers };
+  return {
+    id,
+    reason: 'Accepted',
+    owner: 'platform',
+    expires: '2027-01-15',
+    endsAt,
+    scope: { controls: [controlId] },
+  };
 }
 
 export function regression(control, at, fields = {}) {
@@ -45,7 +51,7 @@ export function nodeView(
     failingSince: {},
   };
   const attempt = failure && { reason: failure, message: 'It failed', at };
-  const policy = { staleAfter: hour, clusterStaleAfter: hour, waivers, isEnforced: () => false };
+  const policy = { staleAfter: hour, clusterStaleAfter: hour, waivers, enforce: [] };
   return viewNode(node, { node: name, uid: node.uid, scan, attempt, changes }, policy, now);
 }
 
@@ -69,8 +75,8 @@ export class HandView {
     return (this.#snapshot ??= viewCluster([...this.nodes.values()], this.#context));
   }
 
-  onNodeChange(listener) {
-    this.#listeners.push(listener);
+  onNodeChange(listener, signal) {
+    this.#listeners.push((...change) => signal?.aborted || listener(...change));
   }
 
   setContext(context) {

@@ -4,6 +4,7 @@ import { serveUi } from '../api/serve-ui.js';
 import { allPass, Cluster, largeCluster, now, troubledCluster } from '../report/cluster.js';
 import { testNeeding } from '../../support/needs.js';
 import { useBrowser } from './browser.js';
+import { coversControl, coversNode } from '../../../src/decide/waivers/covers.js';
 
 const test = await testNeeding('chromium');
 const open = useBrowser(test);
@@ -79,10 +80,10 @@ test.serial(
     await page.getByText('Copied.').waitFor();
     const file = `waivers:\n${await page.evaluate(() => navigator.clipboard.readText())}`;
     t.throws(() => parseWaivers(file, 'copied'), { message: /reason[^]*owner/ });
-    const [waiver] = parseWaivers(file.replaceAll('""', 'filled in'), 'copied');
-    t.true(waiver.coversControl({ benchmark: 'cis-1.12', target: 'node', id: '4.2.1', title: '' }));
+    const [waiver] = parseWaivers(file.replaceAll('""', 'filled in'), 'copied').waivers;
+    t.true(coversControl(waiver, { benchmark: 'cis-1.12', target: 'node', id: '4.2.1', title: '' }));
     t.deepEqual(
-      ['worker-3', 'worker-1'].map((name) => waiver.coversNode({ name, labels: {} })),
+      ['worker-3', 'worker-1'].map((name) => coversNode(waiver, { name, labels: {} })),
       [true, false],
     );
     t.true(waiver.endsAt > now);

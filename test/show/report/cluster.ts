@@ -22,13 +22,12 @@ export class Cluster extends HandView {
   #policy;
 
   constructor({ waivers = [], enforce = [], ...context } = {}) {
-    const parsed = parseWaivers(JSON.stringify({ waivers }), 'waivers.yaml');
+    const parsed = parseWaivers(JSON.stringify({ waivers }), 'waivers.yaml').waivers;
     super([], { cluster: 'prod-eu', waivers: parsed, ...context });
-    const isEnforced = ({ id }) => enforce.includes(id);
-    this.#policy = { staleAfter: hour, clusterStaleAfter: hour, waivers: parsed, isEnforced };
+    this.#policy = { staleAfter: hour, clusterStaleAfter: hour, waivers: parsed, enforce };
   }
 
-  evidence = async (name) => {
+  evidence = async ({ name }) => {
     this.opened.push(name);
     const byKey = new Map(
       this.#results.get(name)?.map(({ control, evidence }) => [controlKey(control), evidence]),

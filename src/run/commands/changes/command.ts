@@ -1,4 +1,4 @@
-import { jsonFlag, type CommandDefinition } from '../definition.js';
+import { jsonFlag, listFlag, type CommandDefinition } from '../definition.js';
 import { report } from '../report/command.js';
 import { scopeFlags } from '../report/scope-flags.js';
 
@@ -10,11 +10,7 @@ export const changes: CommandDefinition = {
   kube-bench-exporter changes --since 2027-01-01 --control 4.2.1 --json`,
   flags: [
     { syntax: '--since <when>', help: 'a duration, or an ISO date or time (default: 7d)' },
-    {
-      syntax: '--kind <kind>',
-      help: 'only these: regressed, mended, changed, benchmark; repeatable',
-      repeatable: true,
-    },
+    listFlag('--kind <kind>', 'only these: regressed, mended, changed, benchmark'),
     ...scopeFlags,
     jsonFlag,
   ],

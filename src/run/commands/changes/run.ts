@@ -13,20 +13,9 @@ import { choices, scopeValues } from '../report/scope-values.js';
 import { writeOutput } from '../report/write-output.js';
 import { withStoredView } from '../stored-view.js';
 
-const moment = z.union(
-  [
-    value.duration.transform((length) => Math.max(0, Date.now() - length)),
-    z.union([z.iso.date(), z.iso.datetime({ offset: true })]).transform(Date.parse),
-  ],
-  {
-    error:
-      'expected a duration such as 36h or 7d, a date such as 2027-01-31, or a time such as 2027-01-31T08:00:00Z',
-  },
-);
-
 export async function run(context: CommandContext): Promise<ExitCode> {
   const { json, ...filter } = parseFlags(context.flags, {
-    since: moment.prefault('7d'),
+    since: value.moment.prefault('7d'),
     kind: choices(...changeKinds),
     json: z.boolean().optional(),
     ...scopeValues,

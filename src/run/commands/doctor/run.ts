@@ -3,10 +3,11 @@ import { fail, type Diagnosis } from '../../doctor/diagnosis.js';
 import { KubeError } from '../../../core/kube/api.js';
 import { connect } from '../../../core/kube/connect.js';
 import { ExpectedError } from '../../../core/model/errors.js';
-import { oneLine, plural } from '../../../core/model/text.js';
+import { plural } from '../../../core/model/text.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { findInstallation } from '../../session/installation.js';
 import { checkConfiguration } from '../../doctor/checks/configuration.js';
+import { columnsOf } from '../../../show/report/terminal.js';
 
 export async function run(context: CommandContext): Promise<ExitCode> {
   const { options, flags, signal } = context;
@@ -44,11 +45,12 @@ async function diagnoseCluster(context: CommandContext): Promise<Diagnosis[]> {
 }
 
 function describe(diagnoses: readonly Diagnosis[]): string {
-  const width = Math.max(...diagnoses.map(({ check }) => check.length));
-  const lines = diagnoses.flatMap(({ check, level, message, cure }) => {
-    const head = `${(level === 'ok' ? level : level.toUpperCase()).padEnd(4)}  ${check.padEnd(width)}  `;
-    return [head + oneLine(message), ...(cure ? [`${' '.repeat(head.length)}-> ${oneLine(cure)}`] : [])];
-  });
+  const lines = columnsOf(
+    diagnoses.flatMap(({ check, level, message, cure }) => [
+      { cells: [level === 'ok' ? level : level.toUpperCase(), check, message] },
+      ...(cure ? [{ cells: ['', '', `-> ${cure}`] }] : []),
+    ]),
+  );
   const count = (level: Diagnosis['level']): number => diagnoses.filter((one) => one.level === level).length;
-  return `${lines.join('\n')}\n\n${plural(count('fail'), 'fault')}, ${plural(count('warn'), 'warning')}.`;
+  return `${lines.join('')}\n${plural(count('fail'), 'fault')}, ${plural(count('warn'), 'warning')}.`;
 }

@@ -1,4 +1,4 @@
-import { failOnFlag, type CommandDefinition } from '../definition.js';
+import { failOnFlag, listFlag, type CommandDefinition } from '../definition.js';
 import { scopeFlags } from './scope-flags.js';
 
 export const report: CommandDefinition = {
@@ -17,11 +17,7 @@ With --fail-on, the exit code is 1 where nothing fails but a node is stale or un
     },
     { syntax: '-o, --output <file>', help: 'write to this file, which is replaced only by a whole report' },
     ...scopeFlags,
-    {
-      syntax: '--status <status>',
-      help: 'list only these: FAIL, ERROR, WARN, WAIVED, INFO, PASS, STALE; repeatable',
-      repeatable: true,
-    },
+    listFlag('--status <status>', 'list only these: FAIL, ERROR, WARN, WAIVED, INFO, PASS, STALE'),
     failOnFlag,
   ],
   groups: ['Cluster', 'Collecting', 'Storing', 'Reading results', 'General'],

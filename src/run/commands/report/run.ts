@@ -4,7 +4,6 @@ import * as value from '../../../core/config/values.js';
 import { ExpectedError } from '../../../core/model/errors.js';
 import { oneLine } from '../../../core/model/text.js';
 import { formatNames, formats, renderReport, type FormatName } from '../../../show/report/formats.js';
-import { shownStatuses } from '../../../show/contract/marks.js';
 import { prepareReport, untilAborted } from '../../../show/report/report.js';
 import { terminalOf } from '../../../show/report/terminal.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
@@ -13,6 +12,7 @@ import { withStoredView } from '../stored-view.js';
 import { gapLines, requireResults } from './require-results.js';
 import { choices, scopeValues } from './scope-values.js';
 import { writeOutput } from './write-output.js';
+import { shownStatuses } from '../../../core/model/status.js';
 
 export async function run(context: CommandContext): Promise<ExitCode> {
   const {

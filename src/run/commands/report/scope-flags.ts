@@ -1,21 +1,9 @@
-import type { FlagDefinition } from '../definition.js';
+import { listFlag, type FlagDefinition } from '../definition.js';
 
 export const scopeFlags: FlagDefinition[] = [
-  { syntax: '--node <name>', help: 'only these nodes; * stands for any text; repeatable', repeatable: true },
-  {
-    syntax: '--control <id>',
-    help: "only these controls, such as 4.2.1 or '4.2.*'; repeatable",
-    repeatable: true,
-  },
-  {
-    syntax: '--target <name>',
-    help: 'only these targets, such as node or master; repeatable',
-    repeatable: true,
-  },
-  {
-    syntax: '--benchmark <name>',
-    help: 'only these benchmarks, such as cis-1.12; repeatable',
-    repeatable: true,
-  },
+  listFlag('--node <name>', 'only these nodes; a name or a glob'),
+  listFlag('--control <id>', "only these controls, such as 4.2.1 or '4.2.*'"),
+  listFlag('--target <name>', 'only these targets, such as node or master'),
+  listFlag('--benchmark <name>', 'only these benchmarks, such as cis-1.12'),
   { syntax: '--check <kind>', help: 'only automated checks, or only manual ones' },
 ];

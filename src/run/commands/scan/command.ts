@@ -1,4 +1,4 @@
-import { failOnFlag, jsonFlag, type CommandDefinition } from '../definition.js';
+import { failOnFlag, jsonFlag, listFlag, type CommandDefinition } from '../definition.js';
 
 export const scan: CommandDefinition = {
   name: 'scan',
@@ -7,7 +7,7 @@ export const scan: CommandDefinition = {
   kube-bench-exporter scan --namespace kube-bench --node worker-1
   kube-bench-exporter scan --input worker-1.json --fail-on FAIL`,
   flags: [
-    { syntax: '--node <name>', help: 'only this node, or _cluster; repeatable', repeatable: true },
+    listFlag('--node <name>', 'only these nodes, or _cluster; a name or a glob'),
     { syntax: '--if-stale', help: 'only nodes whose result is older than --ttl' },
     failOnFlag,
     jsonFlag,

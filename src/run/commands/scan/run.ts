@@ -7,7 +7,7 @@ import { failOnValue, trips } from '../fail-on.js';
 import { reportProblems } from '../problems.js';
 import { chooseNodes, runRound } from '../../session/round.js';
 import { withSession } from '../../session/session.js';
-import { summarize, summaryText } from './summary.js';
+import { describeRound, summaryText } from './summary.js';
 
 export function run(context: CommandContext): Promise<ExitCode> {
   const flags = parseFlags(context.flags, {
@@ -28,7 +28,7 @@ export function run(context: CommandContext): Promise<ExitCode> {
 
     const names = new Set(chosen.map(({ name }) => name));
     const nodes = view.nodes.filter(({ name }) => names.has(name));
-    const summary = summarize(nodes, tried);
+    const summary = describeRound(nodes, tried);
     process.stdout.write(flags.json ? `${JSON.stringify(summary)}\n` : summaryText(summary, view.at));
     const skipped = nodes.filter(({ state }) => state === 'skipped').map(({ name }) => name);
     if (flags.node && skipped.length > 0) problems.push(`Skipped, so not scanned: ${someOf(skipped)}.`);

@@ -1,13 +1,15 @@
-import Table from 'cli-table3';
-import { compareControls, controlKey, type Control } from '../../../core/model/control.js';
-import { noCounts, statuses, type StatusCounts } from '../../../core/model/status.js';
+import { statuses, type StatusCounts } from '../../../core/model/status.js';
 import { cut, oneLine, plural, someOf } from '../../../core/model/text.js';
 import { isStalePass, type NodeView } from '../../../decide/view/node-view.js';
 import { ageOf } from '../age.js';
+import { countBy } from '../../../core/model/group-by.js';
+import { tallyOf } from '../../../decide/view/tally.js';
+import { iso } from '../../../show/contract/describe.js';
+import { columnsOf } from '../../../show/report/terminal.js';
 
 const outcomes = ['failed', 'skipped', 'scanned', 'kept'] as const;
 
-interface NodeSummary {
+interface NodeOutcome {
   node: string;
   /** `kept`: it was not scanned now, and what was stored stands. */
   outcome: (typeof outcomes)[number];
@@ -18,41 +20,37 @@ interface NodeSummary {
   counts: StatusCounts;
 }
 
-export type Summary = Record<NodeSummary['outcome'], number> & {
+export type RoundJson = Record<NodeOutcome['outcome'], number> & {
   failingControls: string[];
-  nodes: NodeSummary[];
+  nodes: NodeOutcome[];
 };
 
 const mostRows = 50;
 
-export function summarize(views: readonly NodeView[], tried: ReadonlySet<string>): Summary {
-  const summary: Summary = { scanned: 0, failed: 0, skipped: 0, kept: 0, failingControls: [], nodes: [] };
-  const failing = new Map<string, Control>();
-  for (const view of views) {
-    const { name, state, reason, error, scan, findings } = view;
-    const counts = noCounts();
-    for (const finding of findings) {
-      if (!isStalePass(view, finding)) counts[finding.status]++;
-      if (finding.status === 'FAIL') failing.set(controlKey(finding.control), finding.control);
-    }
-    const outcome =
-      state === 'skipped' ? 'skipped' : !tried.has(name) ? 'kept' : error ? 'failed' : 'scanned';
-    summary[outcome]++;
-    const scannedAt = scan && new Date(scan.at).toISOString();
-    summary.nodes.push({
-      node: name,
-      outcome,
-      state,
-      reason: reason || error?.reason,
-      message: error?.message,
-      scannedAt,
-      counts,
-    });
-  }
-  return { ...summary, failingControls: [...failing.values()].sort(compareControls).map(({ id }) => id) };
+export function describeRound(views: readonly NodeView[], tried: ReadonlySet<string>): RoundJson {
+  const nodes = views.map((view) => outcomeOf(view, tried));
+  const { scanned, failed, skipped, kept } = countBy(outcomes, nodes, ({ outcome }) => outcome);
+  const failing = tallyOf(views)
+    .controls()
+    .filter(({ counts }) => counts.FAIL > 0);
+  return { scanned, failed, skipped, kept, failingControls: failing.map(({ control }) => control.id), nodes };
 }
 
-export function summaryText(summary: Summary, now: number): string {
+function outcomeOf(view: NodeView, tried: ReadonlySet<string>): NodeOutcome {
+  const { name, state, reason, error, scan, findings } = view;
+  const counted = findings.filter((finding) => !isStalePass(view, finding));
+  return {
+    node: name,
+    outcome: state === 'skipped' ? 'skipped' : !tried.has(name) ? 'kept' : error ? 'failed' : 'scanned',
+    state,
+    reason: reason || error?.reason,
+    message: error?.message,
+    scannedAt: scan && iso(scan.at),
+    counts: countBy(statuses, counted, ({ status }) => status),
+  };
+}
+
+export function summaryText(summary: RoundJson, now: number): string {
   const { nodes, failingControls: failing } = summary;
   const troubleFirst = nodes.toSorted((a, b) => outcomes.indexOf(a.outcome) - outcomes.indexOf(b.outcome));
   const shown = nodes.length > mostRows ? troubleFirst.slice(0, mostRows) : nodes;
@@ -71,27 +69,15 @@ export function summaryText(summary: Summary, now: number): string {
   return `${lines.join('\n')}\n`;
 }
 
-function tableOf(nodes: readonly NodeSummary[], now: number): string {
-  const borders = ['top', 'bottom', 'left', 'right', 'mid'].flatMap((edge) => [
-    edge,
-    `${edge}-mid`,
-    `${edge}-left`,
-    `${edge}-right`,
+function tableOf(nodes: readonly NodeOutcome[], now: number): string {
+  const rows = nodes.map(({ node, state, reason, scannedAt, counts }) => [
+    cut(node, 64),
+    reason ? `${state} (${reason})` : state,
+    scannedAt ? ageOf(scannedAt, now) : '-',
+    ...statuses.map((status) => (scannedAt ? String(counts[status]) : '-')),
   ]);
-  const table = new Table({
-    head: ['NODE', 'STATE', 'AGE', ...statuses],
-    colAligns: ['left', 'left', 'right', ...statuses.map(() => 'right' as const)],
-    chars: { ...Object.fromEntries(borders.map((border) => [border, ''])), middle: '  ' },
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-  });
-  for (const { node, state, reason, scannedAt, counts } of nodes) {
-    const age = scannedAt ? ageOf(scannedAt, now) : '-';
-    table.push([
-      cut(oneLine(node), 64),
-      reason ? `${state} (${reason})` : state,
-      age,
-      ...statuses.map((status) => (scannedAt ? counts[status] : '-')),
-    ]);
-  }
-  return table.toString();
+  const head = ['NODE', 'STATE', 'AGE', ...statuses];
+  return columnsOf([head, ...rows].map((cells) => ({ cells })))
+    .join('')
+    .trimEnd();
 }

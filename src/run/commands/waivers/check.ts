@@ -1,9 +1,10 @@
 import { oneLine, plural } from '../../../core/model/text.js';
 import type { Waiver } from '../../../core/model/waiver.js';
 import type { NodeView } from '../../../decide/view/node-view.js';
-import { usesOf } from '../../../decide/waivers/uses.js';
 import { readWaiverFile } from '../../../decide/waivers/waiver-file.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
+import { columnsOf } from '../../../show/report/terminal.js';
+import { usesOf } from '../../../show/analysis/waiver-uses.js';
 
 const day = 24 * 3_600_000;
 
@@ -24,17 +25,13 @@ export async function run(context: CommandContext): Promise<ExitCode> {
 
 function verdict(path: string, waivers: readonly Waiver[], now: number, nodes?: readonly NodeView[]): string {
   const rows = waivers.map((waiver) => ({ waiver, uses: nodes && usesOf(waiver, nodes) }));
-  const width = Math.min(
-    40,
-    waivers.reduce((widest, { id }) => Math.max(widest, id.length), 0),
-  );
   const lines = rows.map(({ waiver, uses }) => {
     const matching =
       uses &&
       (uses.matches > 0
         ? `; matches ${plural(uses.matches, 'result')}`
         : `; matches nothing: ${uses.whyNone}`);
-    return `${waiver.id.padEnd(width)}  ${termOf(waiver, now)}${matching ?? ''}`;
+    return { cells: [waiver.id, `${termOf(waiver, now)}${matching ?? ''}`] };
   });
 
   const expired = waivers.filter(({ endsAt }) => endsAt <= now).length;
@@ -44,7 +41,7 @@ function verdict(path: string, waivers: readonly Waiver[], now: number, nodes?: 
     `${expired} expired`,
     ...(nodes ? [`${unused} matching nothing`] : []),
   ];
-  return [...lines, `${oneLine(path)} is valid: ${counts.join(', ')}.`].join('\n');
+  return `${columnsOf(lines).join('')}${oneLine(path)} is valid: ${counts.join(', ')}.`;
 }
 
 function termOf({ expires, endsAt }: Waiver, now: number): string {

@@ -1,4 +1,4 @@
-import type { CommandDefinition } from '../definition.js';
+import { listFlag, type CommandDefinition } from '../definition.js';
 
 export const waivers: CommandDefinition[] = [
   {
@@ -8,11 +8,7 @@ export const waivers: CommandDefinition[] = [
   kube-bench-exporter waivers draft --namespace kube-bench > waivers.yaml
   kube-bench-exporter waivers draft --input results/ --status FAIL,WARN --expires 2027-06-30`,
     flags: [
-      {
-        syntax: '--status <status>',
-        help: 'FAIL (default), ERROR, or WARN for automated WARNs; repeatable',
-        repeatable: true,
-      },
+      listFlag('--status <status>', 'FAIL (default), ERROR, or WARN for automated WARNs'),
       { syntax: '--expires <date>', help: 'last day of the waivers (default: in 90 days)' },
     ],
     groups: ['Cluster', 'Collecting', 'Storing', 'Reading results', 'General'],

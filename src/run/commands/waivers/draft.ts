@@ -1,21 +1,18 @@
-import { z } from 'zod';
 import { parseFlags } from '../../../core/config/parse-flags.js';
 import * as value from '../../../core/config/values.js';
 import { ExpectedError, UsageError } from '../../../core/model/errors.js';
 import { oneLine, plural, someOf } from '../../../core/model/text.js';
-import { draftWaivers } from '../../../decide/waivers/draft.js';
 import { endOfDay, parseDay } from '../../../decide/waivers/expiry-date.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { withStoredView } from '../stored-view.js';
+import { draftWaivers } from '../../../show/report/waiver-draft.js';
+import { choices } from '../report/scope-values.js';
 
 const defaultTerm = 90 * 24 * 3_600_000;
 
 export function run(context: CommandContext): Promise<ExitCode> {
   const flags = parseFlags(context.flags, {
-    status: z.preprocess(
-      (given) => value.list.parse(given ?? 'FAIL'),
-      z.array(value.choice('FAIL', 'ERROR', 'WARN')),
-    ),
+    status: choices('FAIL', 'ERROR', 'WARN'),
     expires: value.text.optional(),
   });
   const expires = parseDay(flags.expires ?? new Date(Date.now() + defaultTerm).toISOString().slice(0, 10));
@@ -28,8 +25,7 @@ export function run(context: CommandContext): Promise<ExitCode> {
         `There are no results in ${source} to draft waivers for. Run: kube-bench-exporter scan`,
       );
     }
-    const taken = view.waivers.map(({ waiver }) => waiver.id);
-    const { text, count } = draftWaivers(view.nodes, { statuses: flags.status, expires, taken });
+    const { text, count } = draftWaivers(view, { statuses: flags.status ?? ['FAIL'], expires });
     process.stdout.write(text);
     console.error(
       count === 0

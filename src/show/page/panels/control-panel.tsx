@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ControlDetail } from '../../api/schemas.js';
 import { groupBy } from '../../../core/model/group-by.js';
-import { isFinding, markOf, shownStatuses, type Mark } from '../../contract/marks.js';
 import type { ControlJson } from '../../contract/schemas.js';
 import { markFor, referenceOf, worstFirst } from '../../contract/words.js';
 import { Badge, Counts } from '../parts/badge.js';
@@ -14,6 +13,7 @@ import { useApi } from '../use-api.js';
 import { FindingDetails, Remedy } from './finding-details.js';
 import { Panel } from './panel.js';
 import { WaiverBox } from './waiver-box.js';
+import { isFinding, markOf, shownStatuses, type Mark } from '../../../core/model/status.js';
 
 type Result = ControlDetail['items'][number];
 

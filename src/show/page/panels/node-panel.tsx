@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { NodeDetail, ScanProgress } from '../../api/schemas.js';
-import { marks } from '../../contract/marks.js';
 import { markFor, referenceOf, worstFirst } from '../../contract/words.js';
 import { Ago } from '../parts/ago.js';
 import { Badge, Counts, Transition } from '../parts/badge.js';
@@ -14,6 +13,7 @@ import { useApi } from '../use-api.js';
 import { ScansContext } from '../use-scans.js';
 import { FindingDetails, Remedy } from './finding-details.js';
 import { Panel } from './panel.js';
+import { marks } from '../../../core/model/status.js';
 
 const mostChanges = 10;
 

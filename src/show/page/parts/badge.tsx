@@ -1,18 +1,6 @@
 import type { VNode } from 'preact';
-import { legend, markOf, type Mark } from '../../contract/marks.js';
 import type { ChangeJson } from '../../contract/schemas.js';
-
-/** For use after a number. */
-export const markWords: Record<Mark, string> = {
-  FAIL: 'fail',
-  ERROR: 'error',
-  WARN: 'warn',
-  STALE: 'stale',
-  WAIVED: 'waived',
-  MANUAL: 'manual',
-  INFO: 'info',
-  PASS: 'pass',
-};
+import { legend, markOf, type Mark } from '../../../core/model/status.js';
 
 export function Badge({ mark }: { mark: Mark }): VNode {
   return (
@@ -29,7 +17,7 @@ export function Counts({ counts }: { counts: [Mark, number][] }): VNode {
         ([mark, count]) =>
           count > 0 && (
             <li class={mark}>
-              <b>{count.toLocaleString('en')}</b> {markWords[mark]}
+              <b>{count.toLocaleString('en')}</b> {mark.toLowerCase()}
             </li>
           ),
       )}

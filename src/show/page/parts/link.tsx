@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { SomeNodes } from '../../contract/schemas.js';
-import { number } from '../../contract/words.js';
 import { hrefOf, useNavigation, type Route } from '../route.js';
+import { number } from '../../../core/model/text.js';
 
 interface LinkProps {
   to: Route;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Page } from '../../api/schemas.js';
-import { number } from '../../contract/words.js';
 import { useNavigation } from '../route.js';
+import { number } from '../../../core/model/text.js';
 
 interface PagerProps {
   page: Page<unknown>;

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { ScanProgress } from '../../api/schemas.js';
-import { counted, number } from '../../contract/words.js';
 import { ScansContext } from '../use-scans.js';
 import { NodeLinks } from './link.js';
+import { number, plural } from '../../../core/model/text.js';
 
 export function ScanStatus({ scan }: { scan: ScanProgress }): VNode {
   const { asked, error } = useContext(ScansContext);
@@ -23,7 +23,7 @@ function Progress({ state, total, done, failed, pending }: ScanProgress): VNode 
         {state === 'running' && `Scanning: ${number(done)} of ${number(total)} done.`}
         {state === 'stalled' && `The scan stalled at ${number(done)} of ${number(total)}.`}
         {state === 'finished' &&
-          (total > 0 ? `${counted(total, 'scan')} ended.` : 'There was no node to scan.')}
+          (total > 0 ? `${plural(total, 'scan')} ended.` : 'There was no node to scan.')}
       </b>{' '}
       {pending.count > 0 && (pending.count <= 3 || state === 'stalled') && (
         <>

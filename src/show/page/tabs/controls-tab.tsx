@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import type { Grid } from '../../api/schemas.js';
-import { legend, marks } from '../../contract/marks.js';
 import { markFor, worstFirst } from '../../contract/words.js';
-import { Badge, markWords } from '../parts/badge.js';
+import { Badge } from '../parts/badge.js';
 import { Choice, Search } from '../parts/fields.js';
 import { Link } from '../parts/link.js';
 import { Loaded } from '../parts/loaded.js';
@@ -10,6 +9,7 @@ import { Pager } from '../parts/pager.js';
 import { containing, queryOf, useNavigation, type Route } from '../route.js';
 import { useApi } from '../use-api.js';
 import { GridTable } from './grid-table.js';
+import { legend, marks } from '../../../core/model/status.js';
 
 /** As many as fit beside the titles on a laptop. */
 const columnsAPage = 7;
@@ -81,7 +81,7 @@ function StatusChips({ rows, chosen }: { rows: Grid['rows']; chosen: string[] })
               title={legend[mark].meaning}
               onClick={() => refine({ status })}
             >
-              <b>{count}</b> {markWords[mark]}
+              <b>{count}</b> {mark.toLowerCase()}
             </button>
           )
         );

@@ -2,11 +2,12 @@ import type { VNode } from 'preact';
 import type { Grid } from '../../api/schemas.js';
 import { isClusterTarget } from '../../../core/model/control.js';
 import { clusterNodeName } from '../../../core/model/node.js';
-import type { Mark } from '../../contract/marks.js';
-import { counted, listed, markFor, number, referenceOf } from '../../contract/words.js';
+import { listed, markFor, referenceOf } from '../../contract/words.js';
 import { Badge } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { useNavigation } from '../route.js';
+import type { Mark } from '../../../core/model/status.js';
+import { number, plural } from '../../../core/model/text.js';
 
 type Row = Grid['rows'][number];
 type Column = Grid['items'][number];
@@ -53,7 +54,7 @@ export function GridTable({ rows, columns }: { rows: Row[]; columns: Column[] })
 function ColumnHead({ cohort, nodes, groups, state, reason, odd }: Column): VNode {
   const { route } = useNavigation();
   const [first = ''] = nodes.names;
-  const where = groups.length > 2 ? counted(groups.length, 'group') : groups.join(', ');
+  const where = groups.length > 2 ? plural(groups.length, 'group') : groups.join(', ');
   const about =
     first === clusterNodeName ? 'cluster-wide' : where || (nodes.count > 1 ? listed(nodes, 2) : '');
   return (
@@ -63,7 +64,7 @@ function ColumnHead({ cohort, nodes, groups, state, reason, odd }: Column): VNod
           {withoutDomain(first)}
         </Link>
       ) : (
-        <Link to={{ tab: 'nodes', cohort, nodes: route.nodes }}>{counted(nodes.count, 'node')}</Link>
+        <Link to={{ tab: 'nodes', cohort, nodes: route.nodes }}>{plural(nodes.count, 'node')}</Link>
       )}
       <small>{about}</small>
       {state !== 'fresh' && (

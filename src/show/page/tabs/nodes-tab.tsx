@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import type { Page } from '../../api/schemas.js';
-import { marks } from '../../contract/marks.js';
 import type { NodeJson } from '../../contract/schemas.js';
 import { Ago } from '../parts/ago.js';
 import { Counts } from '../parts/badge.js';
@@ -9,6 +8,7 @@ import { NodeLink } from '../parts/link.js';
 import { List } from '../parts/list.js';
 import { containing, queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
+import { marks } from '../../../core/model/status.js';
 
 const states = ['fresh', 'stale', 'unscanned', 'skipped'].map((state) => [state, state] as const);
 

@@ -21,7 +21,7 @@ const byteOrderMark = '\ufeff';
 const longestCell = 32_000;
 
 /** A row for each node and control, and one for each node that has no result to show but is not in order. */
-export async function* csvReport({ view, summary, evidence }: Report): AsyncIterable<string> {
+export async function* write({ view, summary, evidence }: Report): AsyncIterable<string> {
   const pace = pacer();
   const context = { cluster: view.cluster, generated_at: summary.generatedAt };
   yield `${byteOrderMark}${columns.join(',')}\r\n`;
@@ -29,7 +29,7 @@ export async function* csvReport({ view, summary, evidence }: Report): AsyncIter
   for (const node of view.nodes) {
     const common = { ...context, ...nodeCells(node) };
     if (node.findings.length > 0) {
-      const evidenceOf = await evidence(node.name);
+      const evidenceOf = await evidence(node);
       yield lines(
         node.findings.map((finding) => findingCells(node, finding, evidenceOf(finding.control))),
         common,

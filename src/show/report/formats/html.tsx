@@ -1,17 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { render } from 'preact-render-to-string';
-import { printable } from '../../../core/model/text.js';
+import { plural, printable } from '../../../core/model/text.js';
 import { cohortFinder, type Cohort } from '../../analysis/cohorts.js';
 import { describeNode, iso, namesOf } from '../../contract/describe.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
 import { htmlStyle } from './html-style.js';
-import { legend, marks, type Mark } from '../../contract/marks.js';
 import { outlineGroup, outlineOf, type Outline } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
 import {
-  counted,
   gapLabel,
   listed,
   markFor,
@@ -21,9 +19,10 @@ import {
   utc,
   waiverStanding,
 } from '../../contract/words.js';
+import { legend, marks, type Mark } from '../../../core/model/status.js';
 
 /** One file with no script, which loads nothing. */
-export async function* htmlReport(report: Report): AsyncIterable<string> {
+export async function* write(report: Report): AsyncIterable<string> {
   const outline = await outlineOf(report);
   const cohorts = await cohortFinder()(report.scope.nodes);
   const pace = pacer();
@@ -153,7 +152,7 @@ function CohortRow({ nodes }: Cohort): VNode {
   const times = nodes.flatMap(({ scan }) => scan?.at ?? []).sort((a, b) => a - b);
   const span = new Set([...times.slice(0, 1), ...times.slice(-1)].map((at) => utc(iso(at))));
   const about = [
-    counted(nodes.length, 'node'),
+    plural(nodes.length, 'node'),
     totalsOf(counts),
     span.size > 0 && `scanned ${[...span].join(' to ')}`,
   ];

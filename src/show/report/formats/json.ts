@@ -4,7 +4,7 @@ import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 
 /** The summary's fields, then `waivers`, `controls` with their findings, and `nodes`: an item a line. */
-export async function* jsonReport({ summary, scope, view, evidence, filter }: Report): AsyncIterable<string> {
+export async function* write({ summary, scope, view, evidence, filter }: Report): AsyncIterable<string> {
   const controls = await groupFindings(view, evidence, { of: () => true, variants: 20 });
   const head = { ...summary, filter: filter || undefined, waivers: view.waivers.map(describeWaiver) };
   yield `${JSON.stringify(head, undefined, 2).slice(0, -2)},\n  "controls": `;

@@ -3,12 +3,12 @@ import { oneLine, printable } from '../../../core/model/text.js';
 import { isUncovered } from '../../analysis/coverage.js';
 import { groupBy } from '../../../core/model/group-by.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { legend, type Mark } from '../../contract/marks.js';
 import { factsOf, outlineGroup, outlineOf } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
 import { gapLabel, listed, markFor, spreadOf } from '../../contract/words.js';
+import { legend, type Mark } from '../../../core/model/status.js';
 
 type Outcome = 'failure' | 'error' | 'skipped';
 
@@ -34,7 +34,7 @@ const outcomes: Record<Mark, Outcome | undefined> = {
 };
 
 /** A suite for each benchmark and target, a case for each control, and a suite that tests the coverage. */
-export async function* junitReport(report: Report): AsyncIterable<string> {
+export async function* write(report: Report): AsyncIterable<string> {
   const { title, controls } = await outlineOf(report);
   const pace = pacer();
   const cases = [...coverageCases(report.summary), ...controls.map(controlCase)];

@@ -1,10 +1,10 @@
 import type { Control } from '../../../core/model/control.js';
-import type { Evidence, ReadEvidence } from '../../../core/model/result.js';
-import type { Status } from '../../../core/model/status.js';
-import type { ClusterView } from '../../../decide/view/cluster-view.js';
+import type { Evidence } from '../../../core/model/result.js';
+import { statuses, type Status } from '../../../core/model/status.js';
 import type { Finding } from '../../../decide/view/node-view.js';
-import { groupBy } from '../../../core/model/group-by.js';
+import { countBy, groupBy } from '../../../core/model/group-by.js';
 import { pacer } from '../../../core/model/pace.js';
+import type { Report } from '../report.js';
 
 type EvidenceOf = (control: Control) => Evidence;
 
@@ -12,13 +12,14 @@ type EvidenceOf = (control: Control) => Evidence;
  * One JSON array of kube-bench sections, a line each. It holds what the scans said, before waivers and
  * `enforce`, so the file strategy reads it back unchanged.
  */
-export async function* kubeBenchReport(view: ClusterView, evidence: ReadEvidence): AsyncIterable<string> {
+export async function* write({ view, evidence }: Pick<Report, 'view' | 'evidence'>): AsyncIterable<string> {
   const pace = pacer();
   let separator = '';
   yield '[';
-  for (const { name, scan, state, findings } of view.nodes) {
+  for (const node of view.nodes) {
+    const { name, scan, state, findings } = node;
     if (!scan || findings.length === 0) continue;
-    const evidenceOf = await evidence(name);
+    const evidenceOf = await evidence(node);
     const origin = {
       node_name: name,
       scanned_at: new Date(scan.at).toISOString(),
@@ -80,13 +81,8 @@ function resultOf(finding: Finding, { audit, actual, expected, reason }: Evidenc
 
 /** kube-bench has no total for ERROR. It goes with the warnings, so that the totals still add up. */
 function totalsOf(findings: Finding[]): Record<'pass' | 'fail' | 'warn' | 'info', number> {
-  const count = (status: Status): number => findings.filter((finding) => scanned(finding) === status).length;
-  return {
-    pass: count('PASS'),
-    fail: count('FAIL'),
-    warn: count('WARN') + count('ERROR'),
-    info: count('INFO'),
-  };
+  const { PASS, FAIL, WARN, ERROR, INFO } = countBy(statuses, findings, scanned);
+  return { pass: PASS, fail: FAIL, warn: WARN + ERROR, info: INFO };
 }
 
 function scanned({ reported, status }: Finding): Status {

@@ -1,12 +1,12 @@
 import { oneLine, printable } from '../../../core/model/text.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { legend } from '../../contract/marks.js';
 import { outlineGroup, outlineOf } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { gapLabel, listed, markFor, spreadOf, waiverStanding } from '../../contract/words.js';
+import { legend } from '../../../core/model/status.js';
 
-export async function* markdownReport(report: Report): AsyncIterable<string> {
+export async function* write(report: Report): AsyncIterable<string> {
   const { title, facts, odd, findings, waivers, controls } = await outlineOf(report);
   const { headline, coverage } = report.summary;
   const pace = pacer();

@@ -7,11 +7,11 @@ import type { Finding, NodeView } from '../../../decide/view/node-view.js';
 import { isUncovered } from '../../analysis/coverage.js';
 import { describeControl, describeFinding, describeId, findingMark } from '../../contract/describe.js';
 import { excerpt } from '../excerpt.js';
-import { isFinding, legend } from '../../contract/marks.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { ControlJson } from '../../contract/schemas.js';
 import { gapLabel, markFor, notesOn, referenceOf, spreadOf } from '../../contract/words.js';
+import { isFinding, legend } from '../../../core/model/status.js';
 
 const schema = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 
@@ -23,7 +23,7 @@ const coverageRule: Sarif.ReportingDescriptor = {
 };
 
 /** A rule for each control, and a result for each node that does not pass it. Passes are only counted. */
-export async function* sarifReport(report: Report): AsyncIterable<string> {
+export async function* write(report: Report): AsyncIterable<string> {
   const { view, summary, filter } = report;
   const controls = view.controls.map(describeControl);
   const run: Sarif.Run = {
@@ -57,7 +57,7 @@ async function* resultsOf(
     }
     const findings = node.findings.filter((finding) => isFinding(findingMark(node, finding)));
     if (findings.length > 0) {
-      const evidenceOf = await evidence(node.name);
+      const evidenceOf = await evidence(node);
       for (const finding of findings) {
         const ruleId = referenceOf(describeId(finding.control));
         yield { ...at(node.name, ruleId), ...resultOf(node, finding, evidenceOf(finding.control)) };

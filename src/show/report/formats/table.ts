@@ -1,11 +1,11 @@
 import { oneLine, printable } from '../../../core/model/text.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { legend, type Mark } from '../../contract/marks.js';
 import { outlineGroup, outlineOf } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { columnsOf, painter, type Style, type Terminal } from '../terminal.js';
 import { gapLabel, listed, markFor, spreadOf, waiverStanding } from '../../contract/words.js';
+import { legend, type Mark } from '../../../core/model/status.js';
 
 type Paint = ReturnType<typeof painter>;
 
@@ -21,7 +21,7 @@ const styles: Record<Mark, Style> = {
 };
 
 /** A terminal shows the end of what was printed, so findings come after the long list, and the verdict last. */
-export async function* tableReport(report: Report, terminal?: Terminal): AsyncIterable<string> {
+export async function* write(report: Report, terminal?: Terminal): AsyncIterable<string> {
   const { title, facts, controls, findings, odd, waivers } = await outlineOf(report);
   const { headline, coverage, verdict, benchmarks } = report.summary;
   const pace = pacer();

@@ -1,20 +1,15 @@
-import type { Control } from '../../core/model/control.js';
-import type { ScanNode } from '../../core/model/node.js';
 import { someOf } from '../../core/model/text.js';
 import type { Waiver } from '../../core/model/waiver.js';
-
-export interface ScannedNode {
-  readonly node: ScanNode;
-  readonly findings: readonly { readonly control: Control; readonly status: string }[];
-}
+import { coversControl, coversNode } from '../../decide/waivers/covers.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 
 /** How many results a waiver would cover were it the only one, and in force. Where none, why. */
-export function usesOf(waiver: Waiver, nodes: readonly ScannedNode[]): { matches: number; whyNone?: string } {
-  const covered = nodes.filter(({ node }) => waiver.coversNode(node));
+export function usesOf(waiver: Waiver, nodes: readonly NodeView[]): { matches: number; whyNone?: string } {
+  const covered = nodes.filter(({ node }) => coversNode(waiver, node));
   if (covered.length === 0) return { matches: 0, whyNone: 'it names none of these nodes' };
 
   const results = covered.flatMap(({ findings }) =>
-    findings.filter(({ control }) => waiver.coversControl(control)),
+    findings.filter(({ control }) => coversControl(waiver, control)),
   );
   if (results.length === 0) {
     const benchmarks = new Set(

@@ -1,0 +1,78 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { pino } from 'pino';
+import { connect } from '../../../src/core/kube/connect.js';
+import { bareNode } from '../../../src/core/model/node.js';
+import { viewResults } from '../../../src/decide/view/results.js';
+import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
+import { Anchor } from '../../../src/keep/store/anchor.js';
+import { clusterBackend } from '../../../src/keep/store/cluster-backend.js';
+import { dirBackend } from '../../../src/keep/store/dir-backend.js';
+import { Store } from '../../../src/keep/store/store.js';
+import { loadOptions } from '../../../src/core/config/load-options.js';
+import { policyFrom } from '../../../src/run/session/policy.js';
+import { withSettings } from '../../../src/run/session/shared-settings.js';
+import { describeChange } from '../../../src/show/contract/describe.js';
+import { renderReport } from '../../../src/show/report/formats.js';
+import { prepareReport } from '../../../src/show/report/report.js';
+import { testNeeding } from '../../support/needs.js';
+import { useSandbox } from '../../support/sandbox.js';
+import { tempFolder } from '../../support/temp.js';
+
+// Both stores, and what `report` and `changes` made of them, as commit f6237e2 wrote them. Never made anew.
+const sample = (name) => readFileSync(`test/fixtures/stores/format-1/${name}`, 'utf8');
+const maps = JSON.parse(sample('cluster.json'));
+const pools = { steady: 'general', regressed: 'general', switched: 'pci', broken: 'pci' };
+const log = pino({ level: 'silent' });
+const { signal } = new AbortController();
+
+const test = await testNeeding('control-plane');
+const sandbox = useSandbox(test);
+
+async function answersAsItDid(t, kind, store, settings) {
+  await store.load({ follow: false, signal });
+  const { options, waiverText } = withSettings((await loadOptions({}, {})).options, new Set(), settings);
+  const policy = await policyFrom(options, 'sample', parseWaivers(waiverText, 'waivers'));
+  const nodes = [...store.records.values()].map(({ node: name, uid }) => {
+    const pool = pools[name] && { group: pools[name], labels: { 'karpenter.sh/nodepool': pools[name] } };
+    return [name, { ...bareNode(name), uid, ...pool }];
+  });
+  const rows = parse(sample(`${kind}-report.csv`), { columns: true, bom: true, relax_column_count: true });
+  const results = {
+    cluster: 'sample',
+    inventory: { nodes: new Map(nodes), known: true },
+    records: store.records,
+  };
+  const view = viewResults({ ...results, policy: () => policy }, Date.parse(rows[0].generated_at));
+
+  let csv = '';
+  for await (const text of renderReport('csv', await prepareReport(view, store.evidence))) csv += text;
+  const read = parse(csv, { columns: true, bom: true });
+  t.is(read.length, rows.length);
+  t.like(read, rows);
+  t.like(
+    view.nodes.flatMap(({ name, changes }) => changes.map((change) => describeChange(name, change))),
+    sample(`${kind}-changes.jsonl`).trim().split('\n').map(JSON.parse),
+  );
+  t.like(store.records.get('steady').scan, { nodeTargetsOnly: true });
+  t.regex(store.records.get('steady').scan.templateHash, /^[\da-f]{16}$/);
+}
+
+test('a dir store of the first release opens whole', async (t) => {
+  const folder = tempFolder();
+  cpSync('test/fixtures/stores/format-1/dir', folder, { recursive: true });
+  const settings = maps.find(({ data }) => data).data['settings.json'];
+  await answersAsItDid(t, 'dir', new Store(dirBackend(folder, log), log), settings);
+});
+
+test('a cluster store of the first release opens whole, with its settings and waivers', async (t) => {
+  await sandbox.createNamespace('released', { template: false });
+  for (const map of maps) {
+    const metadata = { ...map.metadata, ownerReferences: undefined };
+    await sandbox.admin.create('/api/v1/namespaces/released/configmaps', { ...map, metadata });
+  }
+  const api = await connect({ kubeconfig: sandbox.kubeconfig, authMode: 'kubeconfig', qps: 50, burst: 50 });
+  t.teardown(() => api.close());
+  const anchor = await Anchor.find(api, 'released', 'kube-bench', false, signal);
+  await answersAsItDid(t, 'cluster', new Store(clusterBackend(api, anchor, log), log), anchor.settings);
+});
