@@ -24,6 +24,9 @@ function conflictIn(options: Options): string | undefined {
   if (options.profiling && options.uiListen === 'off') {
     return '--profiling serves on --ui-listen, which is off. Give --ui-listen an address such as 127.0.0.1:9981.';
   }
+  if (options.archive === undefined && (options.archiveKey ?? options.archiveEndpoint)) {
+    return '--archive-key and --archive-endpoint are used only with --archive. Add that, or remove them.';
+  }
   const needsNodes = [
     options.store === 'cluster' && '--store cluster',
     options.leaderElect && '--leader-elect',

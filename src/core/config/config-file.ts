@@ -31,10 +31,10 @@ export async function readConfigFile(file: string): Promise<Setting[]> {
 }
 
 function isPath(name: OptionName): boolean {
-  return ['file', 'folder', 'path'].includes(docOf(name).argument ?? '');
+  return ['file', 'folder', 'path', 'place'].includes(docOf(name).argument ?? '');
 }
 
 function beside(file: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((one) => beside(file, one));
-  return typeof value === 'string' && value !== '-' ? resolve(dirname(file), value) : value;
+  return typeof value === 'string' && !/^(-$|s3:\/\/)/.test(value) ? resolve(dirname(file), value) : value;
 }

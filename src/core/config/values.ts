@@ -70,8 +70,10 @@ export function choice<const T extends readonly [string, ...string[]]>(
   ...choices: T
 ): z.ZodType<T[number], unknown> {
   const canonical = (value: string): string =>
-    // YAML 1.1 tools, Helm among them, turn a bare `off` into false.
-    choices.find((one) => one.toLowerCase() === (value === 'false' ? 'off' : value.toLowerCase())) ?? value;
+    // YAML 1.1 tools, Helm among them, turn a bare `off` into false, and `on` into true.
+    choices.find(
+      (one) => one.toLowerCase() === ({ false: 'off', true: 'on' }[value] ?? value.toLowerCase()),
+    ) ?? value;
   return text.transform(canonical).pipe(z.enum(choices));
 }
 

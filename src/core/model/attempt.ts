@@ -1,5 +1,6 @@
 import type { Failure } from './failure.js';
 import type { Result } from './result.js';
+import type { KubeletAnswer } from './kubelet.js';
 
 /** What a collector brings back for one node. */
 export type Attempt = GoodRun | FailedRun;
@@ -31,6 +32,8 @@ export interface GoodRun extends Run {
   readonly at: number;
   readonly image: string;
   readonly results: readonly Result[];
+  /** Absent where the run has no node target. */
+  readonly kubelet?: KubeletAnswer;
 }
 
 export interface FailedRun extends Run {

@@ -12,6 +12,7 @@ export const failureReasons = [
   'no_room',
   'incomplete',
   'api',
+  'wrong_benchmark',
 ] as const;
 export type FailureReason = (typeof failureReasons)[number];
 

@@ -3,6 +3,8 @@ import type { Failure } from './failure.js';
 import type { Outcome, Result } from './result.js';
 import type { ScanStatus } from './status.js';
 import type { Recipe } from './attempt.js';
+import type { KubeletAnswer } from './kubelet.js';
+import type { ObjectChecks } from './offender.js';
 
 // Every time in the model is in milliseconds since the epoch.
 
@@ -16,6 +18,8 @@ export interface NodeRecord {
   readonly attempt?: FailedAttempt;
   /** Oldest first. */
   readonly changes: readonly Change[];
+  /** Only `_cluster` has them. */
+  readonly objects?: ObjectChecks;
 }
 
 /** A record's next state. Without `results`, it keeps the evidence that it has. */
@@ -32,6 +36,7 @@ export interface Scan extends Recipe {
   readonly firstAt: number;
   readonly image: string;
   readonly outcomes: readonly Outcome[];
+  readonly kubelet?: KubeletAnswer;
   /** By index into `outcomes`: since when each failing control has been failing. */
   readonly failingSince: Readonly<Record<number, number>>;
 }

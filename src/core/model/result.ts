@@ -1,12 +1,22 @@
 import type { Control } from './control.js';
 import type { ScanStatus } from './status.js';
 
+/** Who has the last word on a control. A review applies when results are read, so it is never stored. */
+export const deciders = ['kube-bench', 'kubelet', 'objects', 'review'] as const;
+export type Decider = (typeof deciders)[number];
+
 /** A control's status in one scan, without its evidence. */
 export interface Outcome {
   readonly control: Control;
   readonly status: ScanStatus;
   /** A FAIL, WARN or ERROR that rests on an audit that was refused or did not run. */
   readonly auditError: boolean;
+  /** Absent where kube-bench's verdict stands. */
+  readonly decidedBy?: 'kubelet' | 'objects';
+  /** What kube-bench said, only where that was overturned. */
+  readonly scannerStatus?: ScanStatus;
+  /** The name of our rule for this control, which is the same in every benchmark. */
+  readonly rule?: string;
 }
 
 /** May hold secrets that redaction missed: never put it in a metric, a log or an Event. */

@@ -1,4 +1,4 @@
-/** What a waiver is about. A result must meet every key that is given. Lists hold names or globs. */
+/** What a waiver or a review is about. A result must meet every key that is given. Lists hold names or globs. */
 export interface Scope {
   readonly controls: readonly string[];
   readonly benchmark?: readonly string[];
@@ -7,22 +7,47 @@ export interface Scope {
   readonly target?: readonly string[];
   readonly nodes?: readonly string[];
   readonly nodeSelector?: string;
+  /** Node pools. */
+  readonly groups?: readonly string[];
+  readonly clusters?: readonly string[];
+  /** With any of these three, a waiver covers offenders, and never a whole control. */
+  readonly namespaces?: readonly string[];
+  /** As `Kind/name`. */
+  readonly objects?: readonly string[];
+  readonly subjects?: readonly string[];
 }
 
-export interface Waiver {
+/** A person's word, which holds for a time. */
+export interface Decision {
   readonly id: string;
   readonly scope: Scope;
   readonly reason: string;
-  readonly owner: string;
   /** Its last day, as `2027-06-30`. */
   readonly expires: string;
   /** The first moment when it no longer holds: the end of that day, UTC. */
   readonly endsAt: number;
 }
 
+export interface Waiver extends Decision {
+  readonly owner: string;
+}
+
+export const reviewStatuses = { pass: 'PASS', fail: 'FAIL', 'not-applicable': 'INFO' } as const;
+
+/** Decides manual controls, and never one that was measured. */
+export interface Review extends Decision {
+  readonly verdict: keyof typeof reviewStatuses;
+  /** Where the proof is kept, such as a ticket's address. */
+  readonly evidence?: string;
+  readonly reviewer: string;
+  /** The day, as `2026-12-01`. */
+  readonly reviewed: string;
+}
+
 /** What a waiver file holds. */
 export interface Decisions {
   readonly waivers: readonly Waiver[];
+  readonly reviews: readonly Review[];
 }
 
-export const noDecisions: Decisions = { waivers: [] };
+export const noDecisions: Decisions = { waivers: [], reviews: [] };

@@ -1,14 +1,16 @@
 import { compareText } from '../../core/model/control.js';
-import type { Waiver, Decisions } from '../../core/model/waiver.js';
+import type { Waiver, Decisions, Decision, Review } from '../../core/model/waiver.js';
 import type { NodeState, NodeView } from './node-view.js';
 import { tallyOf, type ControlView, type Tally } from './tally.js';
 
-export interface WaiverView {
-  readonly waiver: Waiver;
+interface Standing {
   readonly expired: boolean;
-  /** Results that it covers now. */
+  /** Results, and offenders, that it covers now. */
   readonly matches: number;
 }
+
+export type WaiverView = Standing & { readonly waiver: Waiver };
+export type ReviewView = Standing & { readonly review: Review };
 
 /** The whole cluster at one moment. */
 export interface ClusterView {
@@ -23,15 +25,20 @@ export interface ClusterView {
   /** In the benchmark's order. */
   readonly controls: readonly ControlView[];
   readonly waivers: readonly WaiverView[];
+  readonly reviews: readonly ReviewView[];
 }
 
 export type ViewContext = Pick<ClusterView, 'cluster' | 'at' | 'nodesKnown'> & Decisions;
 
 export function viewCluster(
   nodes: readonly NodeView[],
-  { cluster, at, nodesKnown, waivers }: ViewContext,
+  { cluster, at, nodesKnown, waivers, reviews }: ViewContext,
   tally: Tally = tallyOf(nodes),
 ): ClusterView {
+  const standing = (decision: Decision): Standing => ({
+    expired: at >= decision.endsAt,
+    matches: tally.matchesOf(decision),
+  });
   return {
     cluster,
     at,
@@ -39,10 +46,7 @@ export function viewCluster(
     nodes: nodes.toSorted((a, b) => compareText(a.name, b.name)),
     states: { ...tally.states },
     controls: tally.controls(),
-    waivers: waivers.map((waiver) => ({
-      waiver,
-      expired: at >= waiver.endsAt,
-      matches: tally.matchesOf(waiver),
-    })),
+    waivers: waivers.map((waiver) => ({ waiver, ...standing(waiver) })),
+    reviews: reviews.map((review) => ({ review, ...standing(review) })),
   };
 }

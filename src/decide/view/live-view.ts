@@ -1,13 +1,12 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { viewCluster, type ClusterView } from './cluster-view.js';
 import type { NodeView } from './node-view.js';
 import { namesIn, viewOf, type Results } from './results.js';
 import { Tally } from './tally.js';
 import type { ViewSource } from './view-source.js';
+import { pacer } from '../../core/model/pace.js';
 
 type Listener = Parameters<ViewSource['onNodeChange']>[0];
 
-const nodesPerTurn = 250;
 const clockInterval = 500;
 
 /** The view, kept current: a node is looked at again when it changes, or when its answer runs out. */
@@ -24,7 +23,7 @@ export class LiveView implements ViewSource {
 
   constructor(results: Results, signal: AbortSignal) {
     this.#results = results;
-    const clock = setInterval(() => this.#expire(Date.now()), clockInterval).unref();
+    const clock = setInterval(() => this.#expire(this.#now()), clockInterval).unref();
     signal.addEventListener('abort', () => clearInterval(clock));
   }
 
@@ -43,12 +42,14 @@ export class LiveView implements ViewSource {
   }
 
   snapshot(): ClusterView {
-    const at = Date.now();
+    const at = this.#now();
+    const { waivers, reviews } = this.#results.policy();
     const context = {
       cluster: this.#results.cluster,
       at,
       nodesKnown: this.#nodesKnown,
-      waivers: this.#results.policy().waivers,
+      waivers,
+      reviews,
     };
     this.#snapshot ??= viewCluster([...this.#nodes.values()], context, this.#tally);
     return { ...this.#snapshot, at };
@@ -62,18 +63,23 @@ export class LiveView implements ViewSource {
   }
 
   async #drain(): Promise<void> {
-    let count = 0;
+    const pace = pacer();
     // A set's iterator also yields what is added while it waits.
     for (const name of this.#outdated) {
       this.#outdated.delete(name);
-      this.#replace(name, viewOf(name, this.#results, this.#results.policy(), Date.now()));
-      if (++count % nodesPerTurn === 0) await nextTurn();
+      this.#replace(name, viewOf(name, this.#results, this.#results.policy(), this.#now()));
+      await pace();
     }
-    const waiverEnds = this.#results.policy().waivers.map(({ endsAt }) => endsAt);
-    this.#validUntil = Math.min(this.#validUntil, ...waiverEnds.filter((end) => end > Date.now()));
+    const { waivers, reviews } = this.#results.policy();
+    for (const { endsAt } of [...waivers, ...reviews])
+      if (endsAt > this.#now()) this.#validUntil = Math.min(this.#validUntil, endsAt);
     this.#nodesKnown = this.#results.inventory.known;
     this.#snapshot = undefined;
     this.#updating = undefined;
+  }
+
+  #now(): number {
+    return this.#results.now?.() ?? Date.now();
   }
 
   #replace(name: string, after: NodeView | undefined): void {

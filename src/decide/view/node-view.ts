@@ -1,37 +1,14 @@
-import type { Control } from '../../core/model/control.js';
 import type { FailureReason } from '../../core/model/failure.js';
 import { clusterNodeName, type ScanNode, type SkipReason } from '../../core/model/node.js';
-import type {
-  BenchmarkChange,
-  Change,
-  ControlChange,
-  ControlRef,
-  NodeRecord,
-} from '../../core/model/record.js';
-import type { Outcome } from '../../core/model/result.js';
-import { isFailing, type ScanStatus, type Status } from '../../core/model/status.js';
-import type { Waiver } from '../../core/model/waiver.js';
-import { enforced, type Policy } from './policy.js';
-import { coversControl, coversNode } from '../waivers/covers.js';
+import type { NodeRecord, Scan } from '../../core/model/record.js';
+import { changeView, type ChangeView } from './changes.js';
+import { findingOf, type Finding } from './finding.js';
+import { inForceOn } from './in-force.js';
+import type { Policy } from './policy.js';
+import type { KubeletAnswer } from '../../core/model/kubelet.js';
 
 export const nodeStates = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
 export type NodeState = (typeof nodeStates)[number];
-
-export interface Finding {
-  readonly control: Control;
-  readonly status: Status;
-  readonly auditError: boolean;
-  /** What the scan said, where `enforce` or a waiver made it something else. */
-  readonly reported?: ScanStatus;
-  readonly waiver?: Waiver;
-  readonly failingSince?: number;
-}
-
-export type ControlChangeView = Omit<ControlChange, 'from' | 'to'> & {
-  readonly from: Status | 'ABSENT';
-  readonly to: Status | 'ABSENT';
-};
-export type ChangeView = ControlChangeView | BenchmarkChange;
 
 export interface NodeView {
   readonly name: string;
@@ -39,7 +16,7 @@ export interface NodeView {
   readonly state: NodeState;
   /** Why it is not fresh, where that is known; else empty. */
   readonly reason: SkipReason | FailureReason | 'not_ready' | '';
-  readonly scan?: { readonly run: string; readonly at: number; readonly image: string };
+  readonly scan?: Pick<Scan, 'run' | 'at' | 'image' | 'kubelet'>;
   /** Only while its last attempt has failed. */
   readonly error?: { readonly reason: FailureReason; readonly message: string; readonly at: number };
   readonly findings: readonly Finding[];
@@ -52,17 +29,21 @@ export interface NodeView {
 export const recentChangeWindow = 24 * 3_600_000;
 const joiningTime = 10 * 60_000;
 
-/** The one function that every output reads. */
+/** Watches that come back write nothing if no offender has changed, so only another look can tell. */
+const watchRecheck = 2000;
+
+/** The one function that every output reads. `objectsSeenAt` is when the watches were last known to be current. */
 export function viewNode(
   node: ScanNode,
   stored: NodeRecord | undefined,
   policy: Policy,
   now: number,
+  objectsSeenAt = 0,
 ): NodeView {
   const base = { name: node.name, node, findings: [], changes: [], validUntil: Infinity };
   if (node.skip) return { ...base, state: 'skipped', reason: node.skip };
 
-  const { scan, attempt, changes = [] } = stored?.uid === node.uid ? stored : {};
+  const { scan, attempt, objects, changes = [] } = stored?.uid === node.uid ? stored : {};
   const error = attempt && { reason: attempt.reason, message: attempt.message, at: attempt.at };
   const reason = node.ready ? (attempt?.reason ?? '') : 'not_ready';
   if (!scan) {
@@ -72,25 +53,45 @@ export function viewNode(
       : { ...base, state: 'unscanned', reason, error };
   }
 
-  const staleAt = scan.at + (node.name === clusterNodeName ? policy.clusterStaleAfter : policy.staleAfter);
-  const waivers = policy.waivers.filter((waiver) => now < waiver.endsAt && coversNode(waiver, node));
+  const scanStaleAt =
+    scan.at + (node.name === clusterNodeName ? policy.clusterStaleAfter : policy.staleAfter);
+  const restsOnObjects = objects && scan.outcomes.some(({ decidedBy }) => decidedBy === 'objects');
+  const watchStaleAt = restsOnObjects ? Math.max(objects.at, objectsSeenAt) + policy.staleAfter : Infinity;
+  const isFresh = now < Math.min(scanStaleAt, watchStaleAt);
+  const inForce = inForceOn(node, policy, now);
+  const circumstances = { policy, inForce, objects, newAfter: now - recentChangeWindow };
+  const findings = scan.outcomes.map((outcome, index) =>
+    findingOf(outcome, scan.failingSince[index], circumstances),
+  );
   const deadlines = [
-    staleAt,
-    ...waivers.map(({ endsAt }) => endsAt),
+    scanStaleAt,
+    now < watchStaleAt ? watchStaleAt : now + watchRecheck,
+    ...findings.filter(({ waiver, review, offenders }) => waiver ?? review ?? offenders).flatMap(deadlinesOf),
     ...changes.map(({ at }) => at + recentChangeWindow),
   ];
   return {
     ...base,
-    state: now < staleAt ? 'fresh' : 'stale',
-    reason: now < staleAt ? '' : reason,
-    scan: { run: scan.run, at: scan.at, image: scan.image },
+    state: isFresh ? 'fresh' : 'stale',
+    reason: isFresh ? '' : reason || (now < watchStaleAt ? '' : 'api'),
+    scan: { run: scan.run, at: scan.at, image: scan.image, ...(scan.kubelet && { kubelet: scan.kubelet }) },
     error,
-    findings: scan.outcomes.map((outcome, index) =>
-      findingOf(outcome, scan.failingSince[index], policy, waivers),
+    findings,
+    changes: changes.map((change) => changeView(change, policy, inForce)),
+    validUntil: deadlines.reduce(
+      (first, deadline) => (deadline > now ? Math.min(first, deadline) : first),
+      Infinity,
     ),
-    changes: changes.map((change) => changeView(change, policy, waivers)),
-    validUntil: Math.min(...deadlines.filter((deadline) => deadline > now)),
   };
+}
+
+/**
+ * Whether a node's kubelet settings are known from the kubelet itself. Undefined where no control is about them.
+ * A scan from before kubelets were asked says nothing, and was not asked.
+ */
+export function kubeletAnswerOf({ scan, findings }: NodeView): KubeletAnswer | undefined {
+  return (
+    scan?.kubelet ?? (findings.some(({ control }) => control.target === 'node') ? 'not_asked' : undefined)
+  );
 }
 
 /** A PASS that is no longer fresh proves nothing, so it is never counted. A stale FAIL still is. */
@@ -98,30 +99,11 @@ export function isStalePass(view: Pick<NodeView, 'state'>, finding: Finding): bo
   return finding.status === 'PASS' && view.state !== 'fresh';
 }
 
-function findingOf(
-  outcome: Outcome,
-  failingSince: number | undefined,
-  policy: Policy,
-  waivers: Waiver[],
-): Finding {
-  const waiver = waiverFor(outcome.status, outcome.control, waivers);
-  const status = waiver ? 'WAIVED' : enforced(outcome.status, outcome.control, policy);
-  // Most findings are the outcome itself, which all nodes share.
-  if (status === outcome.status && failingSince === undefined) return outcome;
-  const reported = status === outcome.status ? undefined : outcome.status;
-  return { control: outcome.control, auditError: outcome.auditError, status, reported, waiver, failingSince };
-}
-
-function changeView(change: Change, policy: Policy, waivers: Waiver[]): ChangeView {
-  if (change.kind === 'benchmark') return change;
-  const { control } = change;
-  const from = enforced(change.from, control, policy);
-  const to = waiverFor(change.to, control, waivers) ? 'WAIVED' : enforced(change.to, control, policy);
-  return from === change.from && to === change.to ? change : { ...change, from, to };
-}
-
-/** Of several waivers, the one that lasts longest. */
-function waiverFor(status: string, control: ControlRef, waivers: Waiver[]): Waiver | undefined {
-  if (waivers.length === 0 || !(status === 'WARN' || isFailing(status, control))) return undefined;
-  return waivers.filter((waiver) => coversControl(waiver, control)).sort((a, b) => b.endsAt - a.endsAt)[0];
+/** When a finding would read otherwise: its waivers and its review end, and its offenders stop being new. */
+function deadlinesOf({ waiver, review, offenders }: Finding): number[] {
+  const named = offenders ? [...offenders.present, ...offenders.gone] : [];
+  return [
+    ...[waiver, review, ...named.map((offender) => offender.waiver)].flatMap((one) => one?.endsAt ?? []),
+    ...named.map(({ firstSeen }) => firstSeen + recentChangeWindow),
+  ];
 }

@@ -10,13 +10,23 @@ export interface Results {
   readonly inventory: Inventory;
   readonly records: ReadonlyMap<string, NodeRecord>;
   policy(): Policy;
+  /** The clock, where this machine's is not to be trusted. */
+  now?(): number;
+  /** When the watches of objects were last known to be current, if that is later than what is stored. */
+  objectsSeenAt?(): number;
 }
 
 export function viewResults(results: Results, now: number): ClusterView {
   const { cluster, inventory } = results;
   const policy = results.policy();
   const nodes = [...namesIn(results)].flatMap((name) => viewOf(name, results, policy, now) ?? []);
-  return viewCluster(nodes, { cluster, at: now, nodesKnown: inventory.known, waivers: policy.waivers });
+  return viewCluster(nodes, {
+    cluster,
+    at: now,
+    nodesKnown: inventory.known,
+    waivers: policy.waivers,
+    reviews: policy.reviews,
+  });
 }
 
 export function namesIn({ inventory, records }: Results): Set<string> {
@@ -24,15 +34,11 @@ export function namesIn({ inventory, records }: Results): Set<string> {
 }
 
 /** Undefined for a node that is gone. */
-export function viewOf(
-  name: string,
-  { inventory, records }: Results,
-  policy: Policy,
-  now: number,
-): NodeView | undefined {
+export function viewOf(name: string, results: Results, policy: Policy, now: number): NodeView | undefined {
+  const { inventory, records } = results;
   const record = records.get(name);
   const node = inventory.nodes.get(name) ?? (record && standIn(record, inventory));
-  return node && viewNode(node, record, policy, now);
+  return node && viewNode(node, record, policy, now, results.objectsSeenAt?.());
 }
 
 /** Until a node is known to be gone, its result stays: a FAIL must not vanish with the API server. */

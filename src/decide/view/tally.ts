@@ -1,9 +1,13 @@
 import { compareControls, compareText, controlKey, type Control } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
-import { statuses, type StatusCounts } from '../../core/model/status.js';
-import type { Waiver } from '../../core/model/waiver.js';
+import { shownStatuses, type ShownStatus, type StatusCounts } from '../../core/model/status.js';
 import { isStalePass, type NodeState, type NodeView } from './node-view.js';
-import { zeros } from '../../core/model/group-by.js';
+import { entryOf, groupBy, zeros } from '../../core/model/group-by.js';
+import type { Decision } from '../../core/model/waiver.js';
+import type { Finding } from './finding.js';
+import { namesOffenders } from '../waivers/covers.js';
+
+type ShownCounts = Record<ShownStatus, number>;
 
 export interface ControlView {
   /** Where nodes word it differently, the wording that most of them have. */
@@ -11,12 +15,14 @@ export interface ControlView {
   /** Nodes by status. A stale PASS is not among them. */
   readonly counts: StatusCounts;
   readonly stalePasses: number;
+  /** The same for each group that reports it, by name. Nodes in no group are under '', and `_cluster` is not here. */
+  readonly groups: ReadonlyMap<string, ShownCounts>;
 }
 
 interface Wording {
   nodes: number;
-  stalePasses: number;
-  counts: StatusCounts;
+  /** Under undefined for `_cluster`. */
+  readonly byGroup: Map<string | undefined, ShownCounts>;
 }
 
 export function tallyOf(nodes: readonly NodeView[]): Tally {
@@ -30,7 +36,7 @@ export class Tally {
   /** `_cluster` is not a node, and is left out here. */
   readonly states: Record<NodeState, number> = { fresh: 0, stale: 0, unscanned: 0, skipped: 0 };
   readonly #wordings = new Map<Control, Wording>();
-  readonly #waiverMatches = new Map<string, number>();
+  readonly #matches = new Map<Decision, number>();
 
   add(view: NodeView): void {
     this.#count(view, 1);
@@ -40,8 +46,9 @@ export class Tally {
     this.#count(view, -1);
   }
 
-  matchesOf(waiver: Waiver): number {
-    return this.#waiverMatches.get(waiver.id) ?? 0;
+  /** The results that a waiver or a review decides. An offender that a waiver names counts as one. */
+  matchesOf(decision: Decision): number {
+    return this.#matches.get(decision) ?? 0;
   }
 
   controls(): ControlView[] {
@@ -49,31 +56,55 @@ export class Tally {
       ([a, ofA], [b, ofB]) =>
         ofB.nodes - ofA.nodes || compareText(a.remediation + a.title, b.remediation + b.title),
     );
-    const views = new Map<string, { control: Control; counts: StatusCounts; stalePasses: number }>();
-    for (const [control, { counts, stalePasses }] of commonestFirst) {
-      const key = controlKey(control);
-      const view = views.get(key) ?? { control, counts: zeros(statuses), stalePasses: 0 };
-      views.set(key, view);
-      view.stalePasses += stalePasses;
-      for (const status of statuses) view.counts[status] += counts[status];
-    }
-    return [...views.values()].sort((a, b) => compareControls(a.control, b.control));
+    return [...groupBy(commonestFirst, ([control]) => controlKey(control)).values()]
+      .map((alike) =>
+        controlView(
+          alike[0][0],
+          alike.flatMap(([, { byGroup }]) => [...byGroup]),
+        ),
+      )
+      .sort((a, b) => compareControls(a.control, b.control));
   }
 
   #count(view: NodeView, step: 1 | -1): void {
-    if (view.name !== clusterNodeName) this.states[view.state] += step;
+    const group = view.name === clusterNodeName ? undefined : view.node.group;
+    if (group !== undefined) this.states[view.state] += step;
     for (const finding of view.findings) {
-      let wording = this.#wordings.get(finding.control);
-      if (!wording)
-        this.#wordings.set(
-          finding.control,
-          (wording = { nodes: 0, stalePasses: 0, counts: zeros(statuses) }),
-        );
+      const wording = entryOf(this.#wordings, finding.control, () => ({ nodes: 0, byGroup: new Map() }));
+      const counts = entryOf(wording.byGroup, group, () => zeros(shownStatuses));
+      counts[isStalePass(view, finding) ? 'STALE' : finding.status] += step;
       wording.nodes += step;
-      if (isStalePass(view, finding)) wording.stalePasses += step;
-      else wording.counts[finding.status] += step;
+      if (step < 0 && shownStatuses.every((status) => counts[status] === 0)) wording.byGroup.delete(group);
       if (wording.nodes === 0) this.#wordings.delete(finding.control);
-      if (finding.waiver) this.#waiverMatches.set(finding.waiver.id, this.matchesOf(finding.waiver) + step);
+      if (finding.waiver ?? finding.review ?? finding.offenders)
+        for (const decision of decisionsIn(finding)) this.#match(decision, step);
     }
   }
+
+  #match(decision: Decision, step: number): void {
+    const matches = this.matchesOf(decision) + step;
+    if (matches === 0) this.#matches.delete(decision);
+    else this.#matches.set(decision, matches);
+  }
+}
+
+function decisionsIn({ waiver, review, offenders }: Finding): Decision[] {
+  const ofOffenders =
+    offenders?.present.flatMap((offender) => offender.waiver ?? []).filter(namesOffenders) ?? [];
+  return [
+    ...(waiver && !namesOffenders(waiver) ? [waiver] : []),
+    ...(review ? [review] : []),
+    ...ofOffenders,
+  ];
+}
+
+function controlView(control: Control, parts: [string | undefined, ShownCounts][]): ControlView {
+  const total = zeros(shownStatuses);
+  const groups = new Map<string, ShownCounts>();
+  for (const [group, counts] of parts.sort(([a = ''], [b = '']) => compareText(a, b))) {
+    const sums = group === undefined ? [total] : [total, entryOf(groups, group, () => zeros(shownStatuses))];
+    for (const sum of sums) for (const status of shownStatuses) sum[status] += counts[status];
+  }
+  const { STALE, ...counts } = total;
+  return { control, counts, stalePasses: STALE, groups };
 }

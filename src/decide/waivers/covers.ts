@@ -5,6 +5,7 @@ import type { ControlRef } from '../../core/model/record.js';
 import { parseSelector } from '../../core/model/selector.js';
 import { oneLine } from '../../core/model/text.js';
 import type { Scope } from '../../core/model/waiver.js';
+import { objectOf, type OffenderId } from '../../core/model/offender.js';
 
 interface Scoped {
   readonly scope: Scope;
@@ -19,8 +20,34 @@ export function coversControl({ scope }: Scoped, control: Omit<ControlRef, 'manu
   );
 }
 
-export function coversNode({ scope }: Scoped, { name, labels }: Pick<ScanNode, 'name' | 'labels'>): boolean {
-  return matchesAny(scope.nodes, name) && (scope.nodeSelector === undefined || selectorOf(scope)(labels));
+/** What is not known meets no key: `pool!=pci` must not waive a node that may well be in that pool. */
+export function coversNode({ scope }: Scoped, node: Pick<ScanNode, 'name' | 'labels' | 'group'>): boolean {
+  return (
+    matchesAny(scope.nodes, node.name) &&
+    matchesKnown(scope.groups, node.group) &&
+    (scope.nodeSelector === undefined ||
+      (Object.keys(node.labels).length > 0 && selectorOf(scope)(node.labels)))
+  );
+}
+
+export function coversCluster({ scope }: Scoped, cluster: string): boolean {
+  return matchesKnown(scope.clusters, cluster);
+}
+
+export function coversOffender({ scope }: Scoped, offender: OffenderId): boolean {
+  return (
+    matchesKnown(scope.namespaces, offender.namespace) &&
+    matchesAny(scope.objects, objectOf(offender)) &&
+    matchesKnown(scope.subjects, offender.subject)
+  );
+}
+
+export function namesOffenders({ scope }: Scoped): boolean {
+  return (scope.namespaces ?? scope.objects ?? scope.subjects) !== undefined;
+}
+
+function matchesKnown(patterns: readonly string[] | undefined, name: string): boolean {
+  return patterns === undefined || (name !== '' && matchesAny(patterns, name));
 }
 
 const selectorOf = memoize(({ nodeSelector = '' }: Scope) => parseSelector(nodeSelector));

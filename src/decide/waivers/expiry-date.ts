@@ -16,9 +16,7 @@ export function parseDay(written: string): string {
   const refuse = (why: string): UsageError => new UsageError(`"${cut(oneLine(written), 40)}" ${why}`);
   const text = oneLine(written.slice(0, 100)).toLowerCase().replace(weekday, '').replace(wholeDay, '');
   if (/\d:\d\d/.test(text))
-    throw refuse(
-      'has a time, but a waiver holds through its last day, UTC. Write the day alone, like 2027-06-30',
-    );
+    throw refuse('has a time, but only whole days count, in UTC. Write the day alone, like 2027-06-30');
 
   const [day, other] = new Set(readings(text).flatMap((parts) => isoDay(parts) ?? []));
   if (day === undefined) throw refuse('is not a date. Write the year, month and day, like 2027-06-30');

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { UsageError } from '../../core/model/errors.js';
 import { cut, oneLine, plural } from '../../core/model/text.js';
-import type { Waiver, Decisions } from '../../core/model/waiver.js';
+import type { Waiver, Decisions, Review } from '../../core/model/waiver.js';
 import { parseYaml } from '../../core/config/yaml-file.js';
 import { endOfDay } from './expiry-date.js';
-import { knownKey, unknownKeyMessage, waiverKeys, waiverSchema } from './waiver-schema.js';
+import { knownKey, reviewSchema, unknownKeyMessage, waiverSchema } from './waiver-schema.js';
 
 type Path = readonly PropertyKey[];
 type Complain = (path: Path, message: string) => void;
@@ -17,13 +17,10 @@ export function parseWaivers(text: string, source: string): Decisions {
   const faults: { path: Path; message: string }[] = [];
   const complain: Complain = (path, message) => faults.push({ path, message });
 
-  const { path, entries } = entriesOf(file.value, complain);
-  const ids = new Set<string>();
-  const waivers = entries.flatMap(
-    (entry, index) =>
-      waiverOf(entry, ids, (inner, message) => complain([...path, index, ...inner], message)) ?? [],
-  );
-  if (faults.length === 0) return { waivers };
+  const lists = listsOf(file.value, complain);
+  const waivers = entriesOf(lists.waivers, 'waiver', waiverSchema, complain).map(toWaiver);
+  const reviews = entriesOf(lists.reviews, 'review', reviewSchema, complain).map(toReview);
+  if (faults.length === 0) return { waivers, reviews };
 
   const lines = faults
     .slice(0, maxFaultsShown)
@@ -35,37 +32,63 @@ export function parseWaivers(text: string, source: string): Decisions {
   throw new UsageError(lines.join('\n'));
 }
 
-function entriesOf(value: unknown, complain: Complain): { path: Path; entries: unknown[] } {
-  if (value === null || Array.isArray(value)) return { path: [], entries: value ?? [] };
-  if (!isMapping(value) || Object.keys(value).some((key) => knownKey(key, waiverKeys))) {
+/** A list of the file, and where it stands. */
+interface Listed {
+  readonly path: Path;
+  readonly entries: unknown[];
+}
+
+function listsOf(value: unknown, complain: Complain): Record<keyof Decisions, Listed> {
+  const none = { path: [], entries: [] };
+  if (value === null || Array.isArray(value))
+    return { waivers: { path: [], entries: value ?? [] }, reviews: none };
+  if (!isMapping(value) || Object.keys(value).some((key) => knownKey(key, Object.keys(waiverSchema.shape)))) {
     complain(
       [],
       'this is not a list of waivers. Start the file with "waivers:", and each waiver with "- id:"',
     );
-    return { path: [], entries: [] };
+    return { waivers: none, reviews: none };
   }
-
-  const { known, written } = respell(value, ['waivers'], complain);
-  const path = [written.get('waivers') ?? 'waivers'];
-  const entries = known.waivers ?? [];
-  if (Array.isArray(entries)) return { path, entries };
-  complain(path, '"waivers" must be a list. Start each waiver with "- id:"');
-  return { path, entries: [] };
+  const { known, written } = respell(value, ['waivers', 'reviews'], complain);
+  const listed = (key: string): Listed => {
+    const [path, entries] = [[written.get(key) ?? key], known[key] ?? []];
+    if (Array.isArray(entries)) return { path, entries };
+    complain(path, `"${key}" must be a list. Start each entry with "- id:"`);
+    return none;
+  };
+  return { waivers: listed('waivers'), reviews: listed('reviews') };
 }
 
-function waiverOf(entry: unknown, ids: Set<string>, complain: Complain): Waiver | undefined {
+function entriesOf<Schema extends z.ZodObject>(
+  { path, entries }: Listed,
+  noun: string,
+  schema: Schema,
+  complain: Complain,
+): z.output<Schema>[] {
+  const ids = new Set<string>();
+  const read = entries.map((entry, index) => {
+    const complainHere: Complain = (inner, message) => complain([...path, index, ...inner], message);
+    return entryOf(entry, { noun, schema, ids }, complainHere);
+  });
+  return read.filter((entry) => entry !== undefined);
+}
+
+function entryOf<Schema extends z.ZodObject>(
+  entry: unknown,
+  { noun, schema, ids }: { noun: string; schema: Schema; ids: Set<string> },
+  complain: Complain,
+): z.output<Schema> | undefined {
   if (!isMapping(entry)) {
-    complain([], 'a waiver must have keys such as id, controls and reason. Check the indentation');
+    complain([], `a ${noun} must have keys such as id, controls and reason. Check the indentation`);
     return undefined;
   }
-  const { known, written } = respell(entry, waiverKeys, complain);
+  const { known, written } = respell(entry, Object.keys(schema.shape), complain);
   const id = typeof known.id === 'string' ? oneLine(known.id) : '';
-  const of = id === '' ? '' : ` of waiver "${cut(id, 60)}"`;
-
+  const of = id === '' ? '' : ` of ${noun} "${cut(id, 60)}"`;
   if (id !== '' && ids.has(id))
     complain(
       [written.get('id') ?? 'id'],
-      `the id "${cut(id, 60)}" is taken. Give each waiver a name of its own`,
+      `the id "${cut(id, 60)}" is taken. Give each ${noun} a name of its own`,
     );
   ids.add(id);
   if (known.benchmark === undefined && known.title === undefined) {
@@ -75,19 +98,23 @@ function waiverOf(entry: unknown, ids: Set<string>, complain: Complain): Waiver 
     );
   }
 
-  const { data, error } = waiverSchema.safeParse(known);
-  for (const {
-    path: [key = '', ...inner],
-    message,
-  } of error?.issues ?? []) {
+  const { data, error } = schema.safeParse(known);
+  for (const { path, message } of error?.issues ?? []) {
+    const [key = '', ...inner] = path;
     const joint = message.startsWith('"') ? ':' : '';
     complain([written.get(String(key)) ?? key, ...inner], `${String(key)}${of}${joint} ${message}`);
   }
-  return data && toWaiver(data);
+  return data;
 }
 
 function toWaiver({ id, reason, owner, expires, ...scope }: z.output<typeof waiverSchema>): Waiver {
   return { id, scope, reason, owner, expires, endsAt: endOfDay(expires) };
+}
+
+function toReview(entry: z.output<typeof reviewSchema>): Review {
+  const { id, verdict, reason, evidence, reviewer, reviewed, expires, ...scope } = entry;
+  const proof = evidence === undefined ? {} : { evidence };
+  return { id, scope, verdict, reason, ...proof, reviewer, reviewed, expires, endsAt: endOfDay(expires) };
 }
 
 /** Gives the values under the schema's spelling of their keys. A mistyped key would widen a waiver: refuse it. */

@@ -63,7 +63,7 @@ async function reread(
   const { text: textBefore, lastReloadOk: okBefore } = followed;
   try {
     const read = await readWaiverFile(path);
-    if (read.text.trim() === '' && followed.waivers.length > 0) {
+    if (read.text.trim() === '' && followed.waivers.length + followed.reviews.length > 0) {
       throw new UsageError(`${path} is empty, as if half written. To end every waiver, write "waivers: []".`);
     }
     if (read.text !== textBefore) Object.assign(followed, read);

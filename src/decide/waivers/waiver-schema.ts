@@ -10,8 +10,10 @@ import { globFault } from '../../core/model/globs.js';
 export const placeholder = 'TODO';
 const unfilled = /^(?:(?:todo|tbd|fixme|change-?me)(?::.*|\W*)|<(?:reason|owner|why|who|id)>|\.\.\.)$/is;
 
-const fields = {
-  id: filledIn('Give each waiver a name of its own', 253).transform(oneLine),
+const day = (cure: string): z.ZodType<string> => text(cure, 100).transform(reading(parseDay));
+
+const common = {
+  id: filledIn('Give each a name of its own', 253).transform(oneLine),
   controls: list('List ids or globs, like ["4.1.1", "4.2.*"]'),
   benchmark: list('Name it as kube-bench does, like cis-1.12').optional(),
   title: text("Give a phrase that the control's title holds", 1000).optional(),
@@ -24,15 +26,34 @@ const fields = {
     )
     .transform(reading((selector) => (parseSelector(selector), selector)))
     .optional(),
-  reason: filledIn('Say why the finding is accepted', 4000),
-  owner: filledIn('Name the person or team that answers for it', 253).transform(oneLine),
-  expires: text('Give its last day, like 2027-06-30', 100).transform(reading(parseDay)),
+  groups: list('List node pools or globs, or leave it out to mean every pool').optional(),
+  clusters: list('List names or globs of --cluster-name, or leave it out to mean any cluster').optional(),
+  expires: day('Give its last day, like 2027-06-30'),
 };
 
-export const waiverKeys = Object.keys(fields);
-
 /** One entry of `waivers`. */
-export const waiverSchema = z.object(fields);
+export const waiverSchema = z.object({
+  ...common,
+  namespaces: list("List the offenders' namespaces, or leave it out to mean all").optional(),
+  objects: list('List offenders, like DaemonSet/calico-*', /^(?:[^/]+\/.+|\*)$/).optional(),
+  subjects: list('List subjects, like Group:sre or ServiceAccount:ns/name', /^(?:[^:]+:.+|\*)$/).optional(),
+  reason: filledIn('Say why the finding is accepted', 4000),
+  owner: filledIn('Name the person or team that answers for it', 253).transform(oneLine),
+});
+
+const verdictCure = 'Write pass, fail or not-applicable';
+
+/** One entry of `reviews`. */
+export const reviewSchema = z.object({
+  ...common,
+  verdict: filledIn(verdictCure, 100)
+    .transform((verdict) => verdict.toLowerCase().replace(/^(?:not[ _]?applicable|n\/a)$/, 'not-applicable'))
+    .pipe(z.enum(['pass', 'fail', 'not-applicable'], { error: `is unknown. ${verdictCure}` })),
+  reason: filledIn('Say what was looked at, and what was found', 4000),
+  evidence: filledIn('Say where the proof is kept, or leave it out', 2000).transform(oneLine).optional(),
+  reviewer: filledIn('Name the person or team that reviewed it', 253).transform(oneLine),
+  reviewed: day('Give the day of the review, like 2026-12-01'),
+});
 
 /** The key as the schema spells it: `Node_Selector` is `nodeSelector`. */
 export function knownKey(key: string, known: readonly string[]): string | undefined {
@@ -64,11 +85,17 @@ function filledIn(cure: string, length: number): z.ZodString {
 }
 
 /** A list, or its items in one text. An empty one is refused, because it must never come to mean "all". */
-function list(cure: string): z.ZodType<string[]> {
+function list(cure: string, form?: RegExp): z.ZodType<string[]> {
   const error = ({ input }: { input: unknown }): string => `${faultOf(input, 'must be a list')}. ${cure}`;
+  const item = text(cure, 512)
+    .superRefine(refuseBadGlob)
+    .refine((value) => form?.test(value) ?? true, `is not in its form. ${cure}`);
+  // A subject's name may hold spaces and commas, so an item of such a list is taken whole.
+  const split = (value: unknown): unknown[] =>
+    form && Array.isArray(value) ? value : [value].flat(2).flatMap(itemsOf);
   return z.preprocess(
-    (value) => (typeof value === 'string' || Array.isArray(value) ? [value].flat(2).flatMap(itemsOf) : value),
-    z.array(text(cure, 253).superRefine(refuseBadGlob), { error }).min(1, `is empty. ${cure}`),
+    (value) => (typeof value === 'string' || Array.isArray(value) ? split(value) : value),
+    z.array(item, { error }).min(1, `is empty. ${cure}`),
   );
 }
 

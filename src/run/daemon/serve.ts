@@ -71,7 +71,7 @@ export async function serve(context: Context): Promise<void> {
         cluster,
         inventory,
         records: store.records,
-        policy: () => ({ ...policy, waivers: waivers?.waivers ?? [] }),
+        policy: () => ({ ...policy, waivers: waivers?.waivers ?? [], reviews: waivers?.reviews ?? [] }),
       },
       signal,
     );

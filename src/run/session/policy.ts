@@ -24,6 +24,7 @@ export async function policyFrom(
     enforce,
     cluster,
     waivers: decisions.waivers,
+    reviews: decisions.reviews,
   };
 }
 

@@ -1,8 +1,9 @@
-import type { ChangeView, NodeView } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { matchesControl, type Filter } from './filter.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
 import { matchesAny } from '../../core/model/globs.js';
+import type { ChangeView } from '../../decide/view/changes.js';
 
 export const changeKinds = ['regressed', 'mended', 'changed', 'benchmark'] as const;
 

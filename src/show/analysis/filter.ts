@@ -3,13 +3,16 @@ import { ExpectedError } from '../../core/model/errors.js';
 import type { ControlRef } from '../../core/model/record.js';
 import { oneLine, someOf } from '../../core/model/text.js';
 import { viewCluster, type ClusterView } from '../../decide/view/cluster-view.js';
-import type { ChangeView, Finding, NodeView } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { Tally } from '../../decide/view/tally.js';
 import { describeControl, shownStatus } from '../contract/describe.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ShownStatus } from '../../core/model/status.js';
 import { firstUnmatched, matchesAny } from '../../core/model/globs.js';
+import type { ChangeView } from '../../decide/view/changes.js';
+import type { Finding } from '../../decide/view/finding.js';
+import { noDecisions } from '../../core/model/waiver.js';
 
 /** A result must meet one value of every list that is given. Names and ids may be globs. */
 export interface Filter {
@@ -35,7 +38,11 @@ export async function inScope(view: ClusterView, filter: Filter): Promise<Cluste
     await pace();
   }
   // Whether a waiver matches anything is a question about the whole cluster.
-  return { ...viewCluster(nodes, { ...view, waivers: [] }, tally), waivers: view.waivers };
+  return {
+    ...viewCluster(nodes, { ...view, ...noDecisions }, tally),
+    waivers: view.waivers,
+    reviews: view.reviews,
+  };
 }
 
 /** Hides results of other statuses. A control keeps its totals, so that "3 of 100 nodes" stays true. */

@@ -1,7 +1,7 @@
 import { controlKey } from '../../core/model/control.js';
 import type { Evidence, ReadEvidence } from '../../core/model/result.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { Finding, NodeView } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { describeControl, describeFinding, findingMark } from '../contract/describe.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { memoize } from '../../core/model/memoize.js';
@@ -9,6 +9,7 @@ import { pacer } from '../../core/model/pace.js';
 import type { ControlJson, FindingJson } from '../contract/schemas.js';
 import { worstFirst } from '../contract/words.js';
 import type { Mark } from '../../core/model/status.js';
+import type { Finding } from '../../decide/view/finding.js';
 
 /** Nodes on which a control came out the same. `failingSince` is the earliest among them. */
 export interface FindingGroup extends FindingJson {

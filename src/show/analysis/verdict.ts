@@ -4,9 +4,10 @@ import type { Evidence, ReadEvidence } from '../../core/model/result.js';
 import { compareMarks, type Status } from '../../core/model/status.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { NodeView, Finding } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { iso } from '../contract/describe.js';
+import type { Finding } from '../../decide/view/finding.js';
 
 export interface Verdict {
   control: string;

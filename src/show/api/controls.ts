@@ -12,13 +12,14 @@ import { inScope, matchesControl } from '../analysis/filter.js';
 import { groupBy } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ControlJson } from '../contract/schemas.js';
-import type { Finding, NodeView } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { pageOf, type controlQuery, type controlsQuery } from './queries.js';
 import { Refusal } from './refusal.js';
 import type { ControlDetail, Page } from './schemas.js';
 import type { Sources } from './sources.js';
 import { marks } from '../../core/model/status.js';
 import { matchesAny } from '../../core/model/globs.js';
+import type { Finding } from '../../decide/view/finding.js';
 
 export async function listControls(
   { view }: Sources,

@@ -6,9 +6,9 @@ import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
 import { summarize } from '../analysis/summary.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { ChangeView } from '../../decide/view/node-view.js';
 import type { Overview, RecentChanges, ScanProgress } from './schemas.js';
 import { mostNames, type Sources } from './sources.js';
+import type { ChangeView } from '../../decide/view/changes.js';
 
 const week = 7 * 24 * 3_600_000;
 const mostOdd = 50;

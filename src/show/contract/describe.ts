@@ -1,6 +1,6 @@
 import { checkOf, type ControlId } from '../../core/model/control.js';
 import type { WaiverView } from '../../decide/view/cluster-view.js';
-import { isStalePass, type ChangeView, type Finding, type NodeView } from '../../decide/view/node-view.js';
+import { isStalePass, type NodeView } from '../../decide/view/node-view.js';
 import type { ControlView } from '../../decide/view/tally.js';
 import type { ChangeJson, ControlJson, FindingJson, NodeJson, SomeNodes, WaiverJson } from './schemas.js';
 import {
@@ -13,6 +13,8 @@ import {
 } from '../../core/model/status.js';
 import { countBy } from '../../core/model/group-by.js';
 import { isScannable } from '../../core/model/node.js';
+import type { ChangeView } from '../../decide/view/changes.js';
+import type { Finding } from '../../decide/view/finding.js';
 
 export function describeControl({ control, counts, stalePasses }: ControlView): ControlJson {
   const shown = { ...counts, STALE: stalePasses };

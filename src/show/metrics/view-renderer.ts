@@ -61,7 +61,10 @@ export class ViewRenderer {
 
 /** True where two views are sure to render alike. */
 export function isSameView(a: ClusterView, b: ClusterView): boolean {
-  const waiversOf = (view: ClusterView): unknown[] => view.waivers.map(({ waiver }) => waiver);
+  const waiversOf = (view: ClusterView): unknown[] => [
+    ...view.waivers.map(({ waiver }) => waiver),
+    ...view.reviews.map(({ review }) => review),
+  ];
   return a.nodes === b.nodes && a.nodesKnown === b.nodesKnown && isSameList(waiversOf(a), waiversOf(b));
 }
 

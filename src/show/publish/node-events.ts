@@ -5,9 +5,10 @@ import { events } from '../../core/kube/collections.js';
 import { messageOf } from '../../core/model/errors.js';
 import { productName } from '../../core/model/names.js';
 import { cut, oneLine, plural, someOf } from '../../core/model/text.js';
-import type { ControlChangeView, NodeView } from '../../decide/view/node-view.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
 import { digest, nodeReference, objectName } from './objects.js';
+import type { ControlChangeView } from '../../decide/view/changes.js';
 
 export interface PublishOptions {
   api: KubeApi;

@@ -2,9 +2,10 @@ import { checkOf } from '../../core/model/control.js';
 import { productName, nodeAnnotation } from '../../core/model/names.js';
 import type { Status } from '../../core/model/status.js';
 import { cut, oneLine } from '../../core/model/text.js';
-import { isStalePass, type Finding, type NodeView } from '../../decide/view/node-view.js';
+import { isStalePass, type NodeView } from '../../decide/view/node-view.js';
 import type { KubeObject } from '../../core/kube/api.js';
 import { digest, nodeReference, objectName } from './objects.js';
+import type { Finding } from '../../decide/view/finding.js';
 
 export const reportLabel = `${productName}/report`;
 /** A digest of all that a report says but its times, so that a scan which changes nothing writes nothing. */

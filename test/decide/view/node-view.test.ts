@@ -10,6 +10,7 @@ const policy = {
   staleAfter: 45 * minute,
   clusterStaleAfter: 600 * minute,
   waivers: [],
+  reviews: [],
   enforce: [],
 };
 const waiver = (endsAt) => ({ id: 'w', endsAt, scope: { controls: ['*'] } });

@@ -12,7 +12,7 @@ test("a waiver for cis-1.12's 4.1.1 leaves 4.1.1 of EKS failing, and ends by its
   const statusIn = async (file, time) => {
     const [{ results }] = (await parse(readShared(`recordings/${file}`))).runs;
     const record = { uid: '', changes: [], scan: { at: 0, outcomes: results, failingSince: {} } };
-    const policy = { staleAfter: Infinity, waivers, enforce: [] };
+    const policy = { staleAfter: Infinity, waivers, reviews: [], enforce: [] };
     const { findings } = viewNode(bareNode('a'), record, policy, Date.parse(time));
     return findings.find(({ control }) => control.id === '4.1.1').status;
   };

@@ -37,7 +37,7 @@ async function answersAsItDid(t, kind, store, settings) {
     const pool = pools[name] && { group: pools[name], labels: { 'karpenter.sh/nodepool': pools[name] } };
     return [name, { ...bareNode(name), uid, ...pool }];
   });
-  const rows = parse(sample(`${kind}-report.csv`), { columns: true, bom: true, relax_column_count: true });
+  const rows = parse(sample(`${kind}-report.csv`).trimEnd(), { columns: true, bom: true });
   const results = {
     cluster: 'sample',
     inventory: { nodes: new Map(nodes), known: true },

@@ -40,25 +40,48 @@ export function regression(control, at, fields = {}) {
 /** `outcomes` are `[control, status, auditError]`; without them the node was never scanned. */
 export function nodeView(
   name,
-  { outcomes, at = now - 60_000, changes = [], failure, waivers = [], ...fields } = {},
+  {
+    outcomes,
+    at = now - 60_000,
+    changes = [],
+    failure,
+    waivers = [],
+    reviews = [],
+    objects,
+    kubelet,
+    ...fields
+  } = {},
 ) {
   const node = { ...bareNode(name), ...fields };
   const scan = outcomes && {
     run: `run-${at}`,
     at,
     image: 'kube-bench',
-    outcomes: outcomes.map(([control, status, auditError = false]) => ({ control, status, auditError })),
+    outcomes: outcomes.map(([control, status, auditError = false, more = {}]) => ({
+      control,
+      status,
+      auditError,
+      ...more,
+    })),
     failingSince: {},
+    kubelet,
   };
   const attempt = failure && { reason: failure, message: 'It failed', at };
-  const policy = { staleAfter: hour, clusterStaleAfter: hour, waivers, enforce: [] };
-  return viewNode(node, { node: name, uid: node.uid, scan, attempt, changes }, policy, now);
+  const policy = {
+    staleAfter: hour,
+    clusterStaleAfter: hour,
+    waivers,
+    reviews,
+    enforce: [],
+    cluster: 'test',
+  };
+  return viewNode(node, { node: name, uid: node.uid, scan, attempt, changes, objects }, policy, now);
 }
 
 /** A `ViewSource` that a test changes by hand. */
 export class HandView {
   nodes = new Map();
-  #context = { cluster: 'test', at: now, nodesKnown: true, waivers: [] };
+  #context = { cluster: 'test', at: now, nodesKnown: true, waivers: [], reviews: [] };
   #listeners = [];
   #snapshot;
 

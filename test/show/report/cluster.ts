@@ -21,10 +21,10 @@ export class Cluster extends HandView {
   #parsed = new Map();
   #policy;
 
-  constructor({ waivers = [], enforce = [], ...context } = {}) {
-    const parsed = parseWaivers(JSON.stringify({ waivers }), 'waivers.yaml').waivers;
-    super([], { cluster: 'prod-eu', waivers: parsed, ...context });
-    this.#policy = { staleAfter: hour, clusterStaleAfter: hour, waivers: parsed, enforce };
+  constructor({ waivers = [], reviews = [], enforce = [], ...context } = {}) {
+    const decisions = parseWaivers(JSON.stringify({ waivers, reviews }), 'waivers.yaml');
+    super([], { cluster: 'prod-eu', ...decisions, ...context });
+    this.#policy = { cluster: 'prod-eu', staleAfter: hour, clusterStaleAfter: hour, ...decisions, enforce };
   }
 
   evidence = async ({ name }) => {

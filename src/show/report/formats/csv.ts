@@ -1,11 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Evidence } from '../../../core/model/result.js';
 import { cut, printable } from '../../../core/model/text.js';
-import type { Finding, NodeView } from '../../../decide/view/node-view.js';
+import type { NodeView } from '../../../decide/view/node-view.js';
 import { describeFinding, describeId, iso } from '../../contract/describe.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { referenceOf } from '../../contract/words.js';
+import type { Finding } from '../../../decide/view/finding.js';
 
 // prettier-ignore
 const columns = [

@@ -1,10 +1,10 @@
 import type { Control } from '../../../core/model/control.js';
 import type { Evidence } from '../../../core/model/result.js';
 import { statuses, type Status } from '../../../core/model/status.js';
-import type { Finding } from '../../../decide/view/node-view.js';
 import { countBy, groupBy } from '../../../core/model/group-by.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
+import type { Finding } from '../../../decide/view/finding.js';
 
 type EvidenceOf = (control: Control) => Evidence;
 

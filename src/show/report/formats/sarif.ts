@@ -3,7 +3,7 @@ import type * as Sarif from 'sarif';
 import { productName } from '../../../core/model/names.js';
 import type { Evidence } from '../../../core/model/result.js';
 import { cut, oneLine, printable } from '../../../core/model/text.js';
-import type { Finding, NodeView } from '../../../decide/view/node-view.js';
+import type { NodeView } from '../../../decide/view/node-view.js';
 import { isUncovered } from '../../analysis/coverage.js';
 import { describeControl, describeFinding, describeId, findingMark } from '../../contract/describe.js';
 import { excerpt } from '../excerpt.js';
@@ -12,6 +12,7 @@ import type { Report } from '../report.js';
 import type { ControlJson } from '../../contract/schemas.js';
 import { gapLabel, markFor, notesOn, referenceOf, spreadOf } from '../../contract/words.js';
 import { isFinding, legend } from '../../../core/model/status.js';
+import type { Finding } from '../../../decide/view/finding.js';
 
 const schema = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 

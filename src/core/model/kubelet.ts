@@ -1,0 +1,23 @@
+/** Whether a node's scan holds its running kubelet's settings, and if not, why. */
+export const kubeletAnswers = ['confirmed', 'not_asked', 'refused', 'unreachable', 'unreadable'] as const;
+export type KubeletAnswer = (typeof kubeletAnswers)[number];
+export type Unconfirmed = Exclude<KubeletAnswer, 'confirmed'>;
+
+export const unconfirmedWords: Record<Unconfirmed, { cause: string; cure: string }> = {
+  not_asked: {
+    cause: 'the scan did not ask the kubelet',
+    cure: "Upgrade the chart or run bootstrap again. For a saved file, add the kubelet's /configz reply to it.",
+  },
+  refused: {
+    cause: 'the kubelet refused the scan pod',
+    cure: "It needs Kubernetes 1.33 or later, and get on nodes/configz for the scanner's account.",
+  },
+  unreachable: {
+    cause: 'the kubelet did not answer',
+    cure: "Let scan pods reach their own node's port 10250.",
+  },
+  unreadable: {
+    cause: "the kubelet's reply was no configuration",
+    cure: "Check that the kubelet's enableDebuggingHandlers is on.",
+  },
+};
