@@ -4,12 +4,15 @@ import type { MetricDoc } from '../../src/show/metrics/exposition.js';
 import { nodeFamilies } from '../../src/show/metrics/node-families.js';
 import { failureReasons } from '../../src/core/model/failure.js';
 import { statuses } from '../../src/core/model/status.js';
+import { offenderFamilies } from '../../src/show/metrics/offender-families.js';
+import { offenderStatuses } from '../../src/decide/view/offenders.js';
+import { kubeletAnswers } from '../../src/core/model/kubelet.js';
 
 export default function generate(): Record<string, string> {
   const { scans, scanDuration, requests, ...gauges } = exporterMetricDocs;
   const page = `# Metrics
 
-<!-- Made by \`npm run generate\` from src/metrics and tools/generate/metrics.ts. -->
+<!-- Made by \`npm run generate\` from src/show/metrics and tools/generate/metrics.ts. -->
 
 \`GET /metrics\` on \`--listen\` answers in Prometheus's text format, with gzip for clients that accept it. A scrape never
 starts a scan or calls Kubernetes: the body is rendered when something changes. What is not known is absent, never zero,
@@ -33,9 +36,13 @@ ${table([controlInfo, ...totalFamilies].map(row('gauge')))}
 ${table(nodeFamilies('all', 0).map(row('gauge')))}
 
 A node has one \`kube_bench_control_status\` series for each control (about 25 on a worker, 130 on a control-plane node) and
-nine others. \`--detail failing\` keeps \`kube_bench_control_status\` for FAIL, ERROR and WAIVED only, and changes nothing else.
+ten others. \`--detail failing\` keeps \`kube_bench_control_status\` for FAIL, ERROR and WAIVED only, and changes nothing else.
 
 A stale node keeps its series. To leave its results out, add \`and on (node) kube_bench_node_state{state="fresh"}\`.
+
+## Offenders
+
+${table(offenderFamilies.map(row('gauge')))}
 
 ## The exporter
 
@@ -49,7 +56,10 @@ The usual \`process_*\` and \`nodejs_*\` metrics stand beside these. All of them
 | --- | --- |
 | \`benchmark\`, \`target\`, \`control\` | Together they name a control: \`cis-1.12\`, \`node\`, \`4.2.1\`. An id alone changes meaning between benchmarks. |
 | \`node\` | A node's name, or \`_cluster\` for the cluster-wide checks, which is in neither \`kube_bench_nodes\` nor \`kube_bench_node_info\`. |
-| \`status\` | ${quoted(statuses)}. ERROR is a PASS whose audit was refused or did not run. |
+| \`status\` | ${quoted(statuses)}. ERROR is a PASS that cannot be trusted. An offender is ${quoted(offenderStatuses)}. |
+| \`by\`, \`scanner_status\` | \`kubelet\`, \`objects\` or \`review\`, and what kube-bench said. |
+| \`answer\` | ${quoted(kubeletAnswers)}. |
+| \`group\`, \`object_namespace\` | A node pool, and an offender's namespace. Empty where there is none. |
 | \`from\`, \`to\` | A status, or \`ABSENT\`. For a new node, \`from\` is what the rest of its group has. |
 | \`check\` | \`manual\` where kube-bench measured nothing, else \`automated\`. An automated WARN is a measured failure that is not scored. |
 | \`title\`, \`section_title\`, \`remediation\` | The benchmark's text on one line, at most 1,000 bytes. Evidence is never in a label. |

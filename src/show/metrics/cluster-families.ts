@@ -2,9 +2,11 @@ import { checkOf, type Control } from '../../core/model/control.js';
 import { statuses } from '../../core/model/status.js';
 import { oneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import { nodeStates } from '../../decide/view/node-view.js';
+import { kubeletAnswerOf, nodeStates, type NodeView } from '../../decide/view/node-view.js';
 import type { Family, Sample } from './exposition.js';
-import { controlLabelNames, controlLabels } from './node-families.js';
+import { controlLabelNames, controlLabels } from './labels.js';
+import { groupBy } from '../../core/model/group-by.js';
+import { clusterNodeName } from '../../core/model/node.js';
 
 /** Apart from the totals, because it is large and seldom changes. */
 export const controlInfo: Family<Control> = {
@@ -37,6 +39,32 @@ export const totalFamilies: readonly Family<ClusterView>[] = [
       nodesKnown ? nodeStates.map((state) => [[state], states[state]]) : [],
   },
   {
+    name: 'kube_bench_group_control_nodes',
+    help: 'Nodes of a group with each status but PASS for a control, where there are any.',
+    labelNames: [...controlLabelNames, 'group', 'status'],
+    samples: ({ controls }) =>
+      controls.flatMap(({ control, groups }) =>
+        [...groups].flatMap(([group, counts]) =>
+          statuses
+            .filter((status) => status !== 'PASS' && counts[status] > 0)
+            .map((status): Sample => [controlLabels(control, group, status), counts[status]]),
+        ),
+      ),
+  },
+  {
+    name: 'kube_bench_group_nodes',
+    help: 'Nodes of a group that have a result.',
+    labelNames: ['group'],
+    samples: ({ nodes }) =>
+      nodesBy(nodes, ({ name, node, scan }) => (scan && name !== clusterNodeName ? node.group : undefined)),
+  },
+  {
+    name: 'kube_bench_kubelets',
+    help: 'Nodes by what their kubelet answered when asked for its settings, where there are any.',
+    labelNames: ['answer'],
+    samples: ({ nodes }) => nodesBy(nodes, kubeletAnswerOf),
+  },
+  {
     name: 'kube_bench_waiver_expiry_timestamp_seconds',
     help: 'When a waiver ends, or ended.',
     labelNames: ['waiver', 'owner'],
@@ -49,7 +77,20 @@ export const totalFamilies: readonly Family<ClusterView>[] = [
     labelNames: ['waiver'],
     samples: ({ waivers }) => waivers.map(({ waiver, matches }) => [[waiver.id], matches]),
   },
+  {
+    name: 'kube_bench_review_expiry_timestamp_seconds',
+    help: 'When a review ends, or ended.',
+    labelNames: ['review', 'reviewer'],
+    samples: ({ reviews }) =>
+      reviews.map(({ review }) => [[review.id, labelText(review.reviewer)], review.endsAt / 1000]),
+  },
 ];
+
+function nodesBy(nodes: readonly NodeView[], labelOf: (node: NodeView) => string | undefined): Sample[] {
+  return [...groupBy(nodes, labelOf)].flatMap(([label, alike]): Sample[] =>
+    label === undefined ? [] : [[[label], alike.length]],
+  );
+}
 
 const mostBytes = 1000;
 

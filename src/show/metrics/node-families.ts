@@ -1,17 +1,12 @@
-import { controlKey, type ControlId } from '../../core/model/control.js';
+import { controlKey } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { statuses, type Status } from '../../core/model/status.js';
-import { recentChangeWindow, type NodeView } from '../../decide/view/node-view.js';
+import { kubeletAnswerOf, recentChangeWindow, type NodeView } from '../../decide/view/node-view.js';
 import type { Family, Sample } from './exposition.js';
 import { countBy } from '../../core/model/group-by.js';
+import { controlLabelNames, controlLabels } from './labels.js';
 
 export type Detail = 'all' | 'failing';
-
-export const controlLabelNames = ['benchmark', 'target', 'control'] as const;
-
-export function controlLabels({ benchmark, target, id }: ControlId, ...more: string[]): string[] {
-  return [benchmark, target, id, ...more];
-}
 
 const failingStatuses: readonly Status[] = ['FAIL', 'ERROR', 'WAIVED'];
 
@@ -37,6 +32,15 @@ export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
           .map(({ control }) => [controlLabels(control, name), 1]),
     },
     {
+      name: 'kube_bench_control_corrected',
+      help: "Present where the kubelet, the cluster's objects or a review overturned kube-bench's verdict. Always 1.",
+      labelNames: [...controlLabelNames, 'node', 'by', 'scanner_status'],
+      samples: ({ name, findings }) =>
+        findings.flatMap(({ control, decidedBy, scannerStatus }): Sample[] =>
+          decidedBy && scannerStatus ? [[controlLabels(control, name, decidedBy, scannerStatus), 1]] : [],
+        ),
+    },
+    {
       name: 'kube_bench_control_changed_timestamp_seconds',
       help: 'When a control last went from one status to another on a node, for changes in the last 24 hours.',
       labelNames: [...controlLabelNames, 'node', 'from', 'to'],
@@ -48,6 +52,15 @@ export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
       labelNames: ['node', 'group', 'os_image', 'kubelet_version'],
       samples: ({ name, node }) =>
         name === clusterNodeName ? [] : [[[name, node.group, node.osImage, node.kubeletVersion], 1]],
+    },
+    {
+      name: 'kube_bench_node_kubelet_confirmed',
+      help: "1 if a node's last good scan had the running kubelet's own settings, 0 if it had kube-bench's guess alone.",
+      labelNames: ['node'],
+      samples(view) {
+        const answer = kubeletAnswerOf(view);
+        return answer ? [[[view.name], Number(answer === 'confirmed')]] : [];
+      },
     },
     {
       name: 'kube_bench_node_controls',

@@ -7,13 +7,14 @@ import { controlInfo, totalFamilies } from './cluster-families.js';
 import { renderHeader, renderSeries, type Family, type MetricDoc } from './exposition.js';
 import { compress, emptySegment, join, type Segment } from './gzip-segments.js';
 import { nodeFamilies, type Detail } from './node-families.js';
+import { offenderFamilies } from './offender-families.js';
 
 /** At 5,000 nodes a bucket takes a few milliseconds, and is still large enough to compress well. */
 const bucketCount = 64;
 
 interface Bucket {
   readonly nodes: readonly NodeView[];
-  /** One for each of `nodeFamilies`. */
+  /** One for each family of nodes and of offenders. */
   readonly segments: readonly Segment[];
 }
 
@@ -30,7 +31,7 @@ export class ViewRenderer {
 
   /** Lets other work run between buckets. A view never changes, so the answer is still of one moment. */
   async render(view: ClusterView): Promise<Segment> {
-    const families = nodeFamilies(this.#detail, view.at);
+    const families = [...nodeFamilies(this.#detail, view.at), ...offenderFamilies];
     for (const [index, nodes] of intoBuckets(view.nodes).entries()) {
       if (isSameList(nodes, this.#buckets[index]?.nodes)) continue;
       this.#buckets[index] = { nodes, segments: families.map((family) => seriesOf(family, nodes)) };

@@ -47,7 +47,7 @@ test("a change to one node compresses again only that node's bucket and the tota
   view.set(nodeView('n7', { outcomes, at: now }));
   const { chunks } = await renderer.render(view.snapshot());
   t.true(chunks.length > 300);
-  t.is(chunks.filter((chunk) => !before.has(chunk)).length, 7);
+  t.is(chunks.filter((chunk) => !before.has(chunk)).length, 10);
 });
 
 test('a body is of one moment, though nodes change while it is rendered', async (t) => {

@@ -1,0 +1,97 @@
+import test from 'ava';
+import { bareNode } from '../../../src/core/model/node.js';
+import { viewNode } from '../../../src/decide/view/node-view.js';
+import { control, nodeView, now } from '../../show/metrics/views.js';
+import { decisions } from './decided.js';
+
+const statusUnder = (narrowing, node) => {
+  const { waivers } = decisions({ waivers: [{ id: 'w', controls: ['4.1.1'], ...narrowing }] });
+  return nodeView('a', { outcomes: [[control('4.1.1'), 'FAIL']], waivers, ...node }).findings[0].status;
+};
+
+for (const [narrowing, node, status] of [
+  [{ nodeSelector: 'pool!=pci' }, { labels: { pool: 'general' } }, 'WAIVED'],
+  [{ nodeSelector: 'pool!=pci' }, { labels: {} }, 'FAIL'],
+  [{ nodeSelector: '!pci' }, { labels: {} }, 'FAIL'],
+  [{ groups: ['pci-*'] }, { group: 'pci-1' }, 'WAIVED'],
+  [{ groups: ['pci-*'] }, { group: 'general' }, 'FAIL'],
+  [{ groups: ['*'] }, { group: '' }, 'FAIL'],
+  [{ clusters: ['te*'] }, {}, 'WAIVED'],
+  [{ clusters: ['prod-*'] }, {}, 'FAIL'],
+]) {
+  test(`${JSON.stringify(narrowing)} leaves a FAIL on ${JSON.stringify(node)} as ${status}`, (t) => {
+    t.is(statusUnder(narrowing, node), status);
+  });
+}
+
+const manual = control('3.1.1', { manual: true });
+const statusesAt = (time, outcomes, entries) => {
+  const record = { uid: '', changes: [], scan: { at: time, outcomes, failingSince: {} } };
+  return viewNode(bareNode('a'), record, { staleAfter: Infinity, enforce: [], ...decisions(entries) }, time);
+};
+
+for (const [verdict, status] of Object.entries({ pass: 'PASS', Fail: 'FAIL', 'not applicable': 'INFO' })) {
+  test(`a review that says ${verdict} makes a manual control ${status}`, (t) => {
+    const reviews = [{ id: 'r', controls: ['3.1.1'], verdict }];
+    const { findings } = statusesAt(now, [{ control: manual, status: 'WARN' }], { reviews });
+    t.like(findings, [
+      { status, decidedBy: 'review', scannerStatus: 'WARN', review: { reviewer: 'security' } },
+    ]);
+  });
+}
+
+test('a review never changes a result that was measured, skipped, or broke', (t) => {
+  const outcomes = [
+    ...['PASS', 'FAIL', 'WARN', 'ERROR'].map((status) => ({ control: control('4.2.1'), status })),
+    { control: manual, status: 'INFO' },
+    { control: manual, status: 'WARN', auditError: true },
+  ];
+  for (const verdict of ['pass', 'fail', 'not-applicable'])
+    t.deepEqual(
+      statusesAt(now, outcomes, { reviews: [{ id: 'r', controls: ['*'], verdict }] }).findings,
+      outcomes,
+    );
+});
+
+test('a reviewed control is a manual WARN again the day after its review expires', (t) => {
+  const at = (time) =>
+    statusesAt(time, [{ control: manual, status: 'WARN' }], { reviews: [{ id: 'r', controls: ['3.1.1'] }] });
+  const lastDay = at(Date.parse('2027-06-30T23:59:59Z'));
+  t.like(lastDay, { findings: [{ status: 'PASS' }], validUntil: Date.parse('2027-07-01') });
+  t.deepEqual(at(lastDay.validUntil).findings, [{ control: manual, status: 'WARN' }]);
+});
+
+test('the latest review counts, and a failing one can be waived', (t) => {
+  const reviews = [
+    { id: 'old', controls: ['3.1.1'] },
+    { id: 'new', controls: ['3.1.1'], verdict: 'fail', reviewed: '2027-01-10' },
+  ];
+  const outcomes = [{ control: manual, status: 'WARN' }];
+  t.like(statusesAt(now, outcomes, { reviews }).findings, [
+    { status: 'FAIL', failingSince: Date.parse('2027-01-10') },
+  ]);
+  t.like(statusesAt(now, outcomes, { reviews, waivers: [{ id: 'w', controls: ['3.1.1'] }] }).findings, [
+    { status: 'WAIVED', review: { id: 'new' } },
+  ]);
+});
+
+for (const [entries, message] of [
+  [
+    { reviews: [{ id: 'r', controls: ['1'], verdict: 'fine' }] },
+    /verdict of review "r" is unknown. Write pass, fail/,
+  ],
+  [{ reviews: [{ id: 'r', controls: ['1'], reviewed: undefined }] }, /reviewed of review "r" is missing/],
+  [
+    { waivers: [{ id: 'w', controls: ['1'], objects: ['calico-node'] }] },
+    /objects of waiver "w" is not in its form.*DaemonSet/,
+  ],
+  [
+    { waivers: [{ id: 'w', controls: ['1'], subjects: ['alice'] }] },
+    /subjects of waiver "w" is not in its form.*Group:sre/,
+  ],
+  [{ waivers: [{ id: 'w', controls: ['1'], namespaces: [] }] }, /namespaces of waiver "w" is empty/],
+]) {
+  test(`${JSON.stringify(entries)} is refused with the cure`, (t) => {
+    t.throws(() => decisions(entries), { message });
+  });
+}
