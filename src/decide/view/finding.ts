@@ -51,7 +51,7 @@ export function findingOf(
 }
 
 /** An audit that broke is no manual control, even if nothing was measured. */
-export function isReviewable({ control, status, auditError }: Outcome): boolean {
+export function isReviewable({ control, status, auditError }: Finding): boolean {
   return control.manual && status === 'WARN' && !auditError;
 }
 

@@ -1,25 +1,45 @@
 import { someOf } from '../../core/model/text.js';
-import type { Waiver } from '../../core/model/waiver.js';
-import { coversControl, coversNode } from '../../decide/waivers/covers.js';
-import type { NodeView } from '../../decide/view/node-view.js';
+import type { Decision } from '../../core/model/waiver.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { isReviewable } from '../../decide/view/finding.js';
+import {
+  coversCluster,
+  coversControl,
+  coversNode,
+  coversOffender,
+  namesOffenders,
+} from '../../decide/waivers/covers.js';
 
-/** How many results a waiver would cover were it the only one, and in force. Where none, why. */
-export function usesOf(waiver: Waiver, nodes: readonly NodeView[]): { matches: number; whyNone?: string } {
-  const covered = nodes.filter(({ node }) => coversNode(waiver, node));
-  if (covered.length === 0) return { matches: 0, whyNone: 'it names none of these nodes' };
+export interface Uses {
+  readonly matches: number;
+  readonly whyNone?: string;
+}
 
-  const results = covered.flatMap(({ findings }) =>
-    findings.filter(({ control }) => coversControl(waiver, control)),
-  );
+/** How many results a waiver or a review would cover were it the only one, and in force. Where none, why. */
+export function usesOf(decision: Decision, { cluster, nodes }: ClusterView): Uses {
+  const unless = (matches: number, whyNone: string): Uses =>
+    matches > 0 ? { matches } : { matches, whyNone };
+  if (!coversCluster(decision, cluster)) return unless(0, 'it names another cluster than --cluster-name');
+  const covered = nodes.filter(({ node }) => coversNode(decision, node));
+  if (covered.length === 0) return unless(0, 'it names none of these nodes');
+
+  const findings = covered.flatMap((node) => node.findings);
+  const results = findings.filter(({ control }) => coversControl(decision, control));
   if (results.length === 0) {
-    const benchmarks = new Set(
-      covered.flatMap(({ findings }) => findings.map(({ control }) => control.benchmark)),
-    );
-    return {
-      matches: 0,
-      whyNone: `no such control in the results of ${someOf([...benchmarks]) || 'its nodes'}`,
-    };
+    const benchmarks = new Set(findings.map(({ control }) => control.benchmark));
+    return unless(0, `no such control in the results of ${someOf([...benchmarks]) || 'its nodes'}`);
   }
-  const matches = results.filter(({ status }) => status !== 'PASS' && status !== 'INFO').length;
-  return matches > 0 ? { matches } : { matches, whyNone: 'its controls do not fail' };
+  if ('verdict' in decision)
+    return unless(results.filter(isReviewable).length, 'its controls are not manual');
+  if (namesOffenders(decision)) {
+    const offenders = results.flatMap((finding) => finding.offenders?.present ?? []);
+    return unless(
+      offenders.filter((one) => !one.expected && coversOffender(decision, one)).length,
+      'no such offender',
+    );
+  }
+  return unless(
+    results.filter(({ status }) => status !== 'PASS' && status !== 'INFO').length,
+    'its controls do not fail',
+  );
 }

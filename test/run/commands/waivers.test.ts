@@ -46,6 +46,29 @@ test('a draft is refused until it is filled in, and then waives every failure an
   );
 });
 
+test('reviews draft writes what is still to do, and a filled-in entry decides its control', async (t) => {
+  const cwd = tempFolder(results);
+  const draft = await runCli(['reviews', 'draft', '--input', 'results'], { cwd });
+  t.like(parseYaml(draft.stdout).reviews, [{ controls: ['4.3.1'], verdict: 'TODO' }, undefined]);
+  writeFileSync(join(cwd, 'w.yaml'), waiverText() + draft.stdout);
+  t.regex(
+    (await runCli(['waivers', 'check', 'w.yaml'], { cwd })).stderr,
+    /verdict of review .* is not filled in/,
+  );
+
+  writeFileSync(
+    join(cwd, 'w.yaml'),
+    waiverText() + draft.stdout.replace('TODO', 'fail').replaceAll('TODO', 'ours'),
+  );
+  const reading = ['--input', 'results', '--waivers', 'w.yaml'];
+  t.is((await runCli(['status', '4.3.1', '--fail-on', 'FAIL', ...reading], { cwd })).exitCode, 3);
+  t.is((await runCli(['reviews', 'draft', ...reading], { cwd })).stdout, 'reviews: []');
+  t.regex(
+    (await runCli(['waivers', 'check', 'w.yaml', '--input', 'results'], { cwd })).stdout,
+    /4\.3\.1 .*matches 2 results\n.*1 waiver, 1 review,/,
+  );
+});
+
 test('a draft is printed, but exits 1, when a node has no result', async (t) => {
   const cwd = tempFolder({ ...results, 'results/c.json': output('FAIL').slice(0, -9) });
   const { exitCode, stdout, stderr } = await runCli(['waivers', 'draft', '--input', 'results'], { cwd });

@@ -1,50 +1,54 @@
 import { oneLine, plural } from '../../../core/model/text.js';
-import type { Waiver } from '../../../core/model/waiver.js';
-import type { NodeView } from '../../../decide/view/node-view.js';
 import { readWaiverFile } from '../../../decide/waivers/waiver-file.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { columnsOf } from '../../../show/report/terminal.js';
 import { usesOf } from '../../../show/analysis/waiver-uses.js';
+import type { Decision, Decisions } from '../../../core/model/waiver.js';
+import type { ClusterView } from '../../../decide/view/cluster-view.js';
 
 const day = 24 * 3_600_000;
 
 export async function run(context: CommandContext): Promise<ExitCode> {
   const [path = ''] = context.args;
-  const { waivers } = await readWaiverFile(path);
+  const decisions = await readWaiverFile(path);
   if (!context.given.has('input')) {
-    console.log(verdict(path, waivers, Date.now()));
+    console.log(verdict(path, decisions, Date.now()));
     return exitCodes.done;
   }
 
   const { withStoredView } = await import('../stored-view.js');
   return withStoredView({ ...context, options: { ...context.options, waivers: undefined } }, ({ view }) => {
-    console.log(verdict(path, waivers, view.at, view.nodes));
+    console.log(verdict(path, decisions, view.at, view));
     return Promise.resolve(exitCodes.done);
   });
 }
 
-function verdict(path: string, waivers: readonly Waiver[], now: number, nodes?: readonly NodeView[]): string {
-  const rows = waivers.map((waiver) => ({ waiver, uses: nodes && usesOf(waiver, nodes) }));
-  const lines = rows.map(({ waiver, uses }) => {
+function verdict(path: string, { waivers, reviews }: Decisions, now: number, view?: ClusterView): string {
+  const rows = [...waivers, ...reviews].map((decision) => ({
+    decision,
+    uses: view && usesOf(decision, view),
+  }));
+  const lines = rows.map(({ decision, uses }) => {
     const matching =
       uses &&
       (uses.matches > 0
         ? `; matches ${plural(uses.matches, 'result')}`
         : `; matches nothing: ${uses.whyNone}`);
-    return { cells: [waiver.id, `${termOf(waiver, now)}${matching ?? ''}`] };
+    return { cells: [decision.id, `${termOf(decision, now)}${matching ?? ''}`] };
   });
 
-  const expired = waivers.filter(({ endsAt }) => endsAt <= now).length;
+  const expired = rows.filter(({ decision }) => decision.endsAt <= now).length;
   const unused = rows.filter(({ uses }) => uses?.matches === 0).length;
   const counts = [
     plural(waivers.length, 'waiver'),
+    ...(reviews.length > 0 ? [plural(reviews.length, 'review')] : []),
     `${expired} expired`,
-    ...(nodes ? [`${unused} matching nothing`] : []),
+    ...(view ? [`${unused} matching nothing`] : []),
   ];
   return `${columnsOf(lines).join('')}${oneLine(path)} is valid: ${counts.join(', ')}.`;
 }
 
-function termOf({ expires, endsAt }: Waiver, now: number): string {
+function termOf({ expires, endsAt }: Decision, now: number): string {
   if (endsAt <= now) return `expired on ${expires}`;
   return `in force through ${expires} (${plural(Math.ceil((endsAt - now) / day), 'day')} left)`;
 }

@@ -27,4 +27,14 @@ Examples:
     groups: ['General'],
     load: () => import('./check.js'),
   },
+  {
+    name: 'reviews draft',
+    summary: 'print a review for each manual control that has none, verdict and reason left to fill in',
+    notes: `Reviews go in the waiver file, beside its waivers.
+Example:
+  kube-bench-exporter reviews draft --namespace kube-bench >> waivers.yaml`,
+    flags: [{ syntax: '--expires <date>', help: 'last day of the reviews (default: in 90 days)' }],
+    groups: ['Cluster', 'Collecting', 'Storing', 'Reading results', 'General'],
+    load: () => import('./draft-reviews.js'),
+  },
 ];

@@ -1,0 +1,22 @@
+import { plural } from '../../../core/model/text.js';
+import { draftText } from '../../../show/report/drafts/entry.js';
+import { reviewEntries } from '../../../show/report/drafts/reviews.js';
+import type { CommandContext, ExitCode } from '../definition.js';
+import { dayOf, printDraft } from './print-draft.js';
+
+const advice =
+  'Check each control. Write the verdict (pass, fail or not-applicable), the reason and the reviewer.';
+
+export function run(context: CommandContext): Promise<ExitCode> {
+  return printDraft(context, (view, expires) => {
+    const entries = reviewEntries(view, dayOf(view.at), expires);
+    const taken = view.reviews.map(({ review }) => review.id);
+    return {
+      text: draftText('reviews', advice, entries, taken),
+      said:
+        entries.length === 0
+          ? 'Nothing is left to review.'
+          : `Drafted ${plural(entries.length, 'review')}. Fill in each verdict, reason and reviewer.`,
+    };
+  });
+}
