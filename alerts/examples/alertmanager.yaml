@@ -11,8 +11,16 @@ route:
       group_interval: 5m
       repeat_interval: 4h
 
-    # Standing findings and waivers: one message per cluster, repeated daily.
-    - matchers: ['alertname =~ "KubeBenchControl.*|KubeBenchWaiverExpiring"']
+    # A new offender is news. To tell its team too, add a route on `namespace` with `continue: true`.
+    - matchers: ['alertname = "KubeBenchNewOffender"']
+      receiver: security-team
+      group_by: [cluster, alertname, namespace]
+      group_wait: 30s
+      group_interval: 5m
+      repeat_interval: 24h
+
+    # Standing findings, waivers and reviews: one message per cluster, repeated daily.
+    - matchers: ['alertname =~ "KubeBenchControl.*|KubeBenchWaiverExpiring|KubeBenchReviewDue"']
       receiver: security-team
       group_by: [cluster, alertname]
       group_wait: 2m
@@ -31,7 +39,7 @@ inhibit_rules:
   # Tell the cause, not each of its effects.
   - source_matchers: ['alertname =~ "KubeBenchExporterDown|KubeBenchKubernetesUnreachable"']
     target_matchers:
-      - alertname =~ "KubeBenchScanFailing|KubeBenchResultsStale|KubeBenchNodesUnscanned|KubeBenchCoverageUnknown"
+      - alertname =~ "KubeBenchScanFailing|KubeBenchResultsStale|KubeBenchNodesUnscanned|KubeBenchCoverage.*"
     equal: [cluster]
   - source_matchers: ['alertname = "KubeBenchScanFailing"']
     target_matchers: ['alertname =~ "KubeBenchResultsStale|KubeBenchNodesUnscanned"']

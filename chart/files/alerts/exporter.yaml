@@ -56,6 +56,40 @@ groups:
             It serves the results that it has, but cannot scan or see new nodes.
           runbook_url: docs/alerts.md#kubebenchkubernetesunreachable
 
+      - alert: KubeBenchStoreFailing
+        expr: |
+          min by (cluster) (kube_bench_exporter_store_up) == 0
+          or 0 * group by (cluster) (ALERTS{alertname="KubeBenchStoreFailing"})
+            unless on (cluster) kube_bench_nodes
+            and on (cluster) last_over_time(kube_bench_exporter_build_info[1d])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: kube-bench-exporter cannot store its results
+          description: >-
+            For 10 minutes or more, results have been held in memory only. A restart would lose them.
+            The exporter's log names the cause.
+          runbook_url: docs/alerts.md#kubebenchstorefailing
+
+      # Under a steady flow of scans something is always pending, so the last write counts too.
+      - alert: KubeBenchArchiveFailing
+        expr: |
+          max by (cluster) (kube_bench_archive_pending) > 0
+          unless on (cluster) kube_bench_archive_write_timestamp_seconds > time() - 600
+          or 0 * group by (cluster) (ALERTS{alertname="KubeBenchArchiveFailing"})
+            unless on (cluster) kube_bench_nodes
+            and on (cluster) last_over_time(kube_bench_exporter_build_info[1d])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: kube-bench-exporter cannot write its archive
+          description: >-
+            News has waited 15 minutes or more to be archived. If this goes on, the archive gets a gap.
+            The exporter's log names the cause.
+          runbook_url: docs/alerts.md#kubebencharchivefailing
+
       - alert: KubeBenchConfigReloadFailed
         expr: |
           min by (cluster) (kube_bench_exporter_config_reload_success) == 0

@@ -13,7 +13,7 @@ tests:
       - eval_time: 1m
         alertname: KubeBenchWaiverExpiring
         exp_alerts:
-          - exp_labels: { severity: info, waiver: soon, owner: platform }
+          - exp_labels: { severity: warning, waiver: soon, owner: platform }
             exp_annotations:
               summary: Waiver soon of platform ends within 14 days
               description: >-
