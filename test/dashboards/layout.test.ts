@@ -49,6 +49,20 @@ test('a figure with no data says so in a neutral colour, and never shows an earl
   }
 });
 
+test('each rate spans four samples of a scrape every two minutes', (t) => {
+  const queries = dashboards.flatMap(({ panels }) =>
+    panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr)),
+  );
+  const windows = [...queries.join('\n').matchAll(/\b(?:rate|increase)\([^[]*\[([^\]]*)\]/g)].map(
+    ([, window]) => window,
+  );
+  t.true(windows.length > 3);
+  t.deepEqual(
+    windows.filter((window) => !/^(\d\dm|\dh)$/.test(window)),
+    [],
+  );
+});
+
 test('each link leads to a dashboard that has the variables which the link sets', (t) => {
   const links = [...JSON.stringify(dashboards).matchAll(/"url":"\/d\/([\w-]+)\?([^"]+)"/g)];
   t.true(links.length > 0);

@@ -40,7 +40,7 @@ export const dashboards: Dashboard[] = readdirSync('grafana')
 
 export async function readDashboard(prometheus: Prometheus, name: string, choice: Choice) {
   const dashboard = dashboards.find(({ uid }) => uid === `kube-bench-${name}`)!;
-  const values: Record<string, string> = { __rate_interval: '5m' };
+  const values: Record<string, string> = {};
   const interpolated = (text: string) =>
     text.replace(
       /\$(\w+)/g,

@@ -25,6 +25,9 @@ export function health(): DashboardBuilder {
   return board.withPanel(tablePanel(replicas));
 }
 
+/** Grafana's `$__rate_interval` assumes a scrape each 15 s, and holds one sample, so no rate, under a slower one. */
+const rateWindow = '10m';
+
 function scanDuration(quantile: number): string {
   return `histogram_quantile(${quantile}, sum by (le) (rate(kube_bench_scan_duration_seconds_bucket{${inCluster}}[30m])))`;
 }
@@ -84,7 +87,7 @@ const requests: Trend = {
   description: 'Of all replicas. A 429 means that the API server is throttling them.',
   width: 12,
   queries: {
-    '{{verb}} {{code}}': `sum by (verb, code) (rate(kube_bench_exporter_kubernetes_requests_total{${inCluster}}[$__rate_interval]))`,
+    '{{verb}} {{code}}': `sum by (verb, code) (rate(kube_bench_exporter_kubernetes_requests_total{${inCluster}}[${rateWindow}]))`,
   },
   unit: 'reqps',
   stacked: true,
@@ -104,7 +107,7 @@ const replicaTrends: Trend[] = [
     'CPU',
     'Share of one core.',
     'percentunit',
-    `rate(process_cpu_seconds_total{${inJob}}[$__rate_interval])`,
+    `rate(process_cpu_seconds_total{${inJob}}[${rateWindow}])`,
   ),
   replicaTrend('Scrape duration', 'As Prometheus measures it.', 's', `scrape_duration_seconds{${inJob}}`),
   replicaTrend(

@@ -10,7 +10,9 @@ import { changesTable } from './changes-table.js';
 import { ended, statusColours, wordFor } from './colours.js';
 import { column, countColumn } from './columns.js';
 import { dashboard, filter, uids } from './dashboard.js';
+import { failingGroups, unconfirmedKubelets } from './node-tables.js';
 import { oddNodesTable } from './odd-nodes-table.js';
+import { newOffenders, offenders } from './offender-tables.js';
 import { coverage, judgedResults, overviewFigures, sharePassing } from './overview-figures.js';
 import { controlNodes, inCluster, inTarget, measuredResults, withControlInfo } from './queries.js';
 import { tablePanel, type Table } from './table-panel.js';
@@ -27,12 +29,16 @@ export function overview(): DashboardBuilder {
     .withVariable(filter('target', 'Target', `kube_bench_control_info{${inCluster}}`));
   for (const figure of overviewFigures()) board.withPanel(figure);
   return board
+    .withPanel(tablePanel(unconfirmedKubelets))
     .withPanel(tablePanel(failingControls))
     .withPanel(sections())
+    .withPanel(tablePanel(failingGroups))
+    .withPanel(tablePanel(offenders))
     .withPanel(trendPanel(shareTrend))
     .withPanel(trendPanel(findingsTrend).decimals(0))
     .withRow(new RowBuilder('What changed'))
     .withPanel(changesTable(inTarget))
+    .withPanel(tablePanel(newOffenders))
     .withPanel(oddNodesTable())
     .withRow(new RowBuilder('What is left out'))
     .withPanel(tablePanel(uncoveredNodes))

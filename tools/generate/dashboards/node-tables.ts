@@ -1,0 +1,60 @@
+import { MappingType, type ValueMapping } from '@grafana/grafana-foundation-sdk/dashboard';
+import { unconfirmedWords } from '../../../src/core/model/kubelet.js';
+import { column, countColumn } from './columns.js';
+import { controlKey, inCluster, inTarget } from './queries.js';
+import type { Table } from './table-panel.js';
+
+const failing = `max by (${controlKey}, group) (kube_bench_group_control_nodes{${inTarget}, status="FAIL"})`;
+const groupSize = `max by (cluster, group) (kube_bench_group_nodes{${inCluster}})`;
+
+export const failingGroups: Table = {
+  title: 'Failing controls, by group',
+  description: 'A control that fails on all of a group comes from its image or its settings.',
+  width: 24,
+  height: 7,
+  columns: [
+    column.cluster,
+    { ...column.group, width: undefined },
+    column.control,
+    countColumn('FAIL', failing, 'Failing'),
+    {
+      query: `0 * ${failing} + on (cluster, group) group_left () ${groupSize}`,
+      heading: 'Of',
+      width: 85,
+      unit: 'none',
+    },
+    column.benchmark,
+    column.target,
+  ],
+  sortBy: { heading: 'Failing', descending: true },
+  whenEmpty: 'No failing control reported',
+};
+
+const causesAndCures: ValueMapping = {
+  type: MappingType.ValueToText,
+  options: Object.fromEntries(
+    Object.entries(unconfirmedWords).map(([answer, { cause, cure }]) => [
+      answer,
+      { text: `Because ${cause}. ${cure}` },
+    ]),
+  ),
+};
+
+export const unconfirmedKubelets: Table = {
+  title: 'Unconfirmed kubelets',
+  description:
+    "On these nodes the kubelet's settings are kube-bench's guess from a file, which can pass an open kubelet.",
+  width: 24,
+  height: 4,
+  columns: [
+    column.cluster,
+    countColumn(
+      'WARN',
+      `max by (cluster, answer) (kube_bench_kubelets{${inCluster}, answer!="confirmed"})`,
+      'Nodes',
+    ),
+    { label: 'answer', heading: 'Why, and the cure', words: [causesAndCures] },
+  ],
+  sortBy: { heading: 'Nodes', descending: true },
+  whenEmpty: 'No such node reported',
+};
