@@ -14,6 +14,7 @@ import { rules } from './rules.js';
 import { scrapes } from './scrapes.js';
 import { status } from './status.js';
 import { printTable, whole, type Row } from './table.js';
+import { manyWaivers } from './waivers.js';
 
 /** These run at each size, on a cluster whose stores are full. */
 const sized: Record<string, [title: string, measure: (cluster: Cluster, growth: Growth) => Promise<Row[]>]> =
@@ -25,7 +26,11 @@ const sized: Record<string, [title: string, measure: (cluster: Cluster, growth: 
     routes: ['Routes', routes],
     queries: ['Queries in Prometheus', queries],
   };
-const sections = ['help', 'fill', ...Object.keys(sized), 'rounds', 'churn', 'rules'];
+/** These set up what they need, at the size that their targets name. */
+const single: Record<string, [title: string, measure: () => Promise<Row[]>]> = {
+  waivers: ['Many waivers', manyWaivers],
+};
+const sections = ['help', 'fill', ...Object.keys(sized), 'rounds', 'churn', 'rules', ...Object.keys(single)];
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[section...]', 'what to measure').choices(sections).default(sections, 'all'))
@@ -78,6 +83,9 @@ if (chosen.includes('rules')) {
   const size = Math.max(...options.sizes);
   await section(`Alert rules, ${whole(size)} nodes`, () => rules(size));
 }
+
+for (const [name, [title, measure]] of Object.entries(single))
+  if (chosen.includes(name)) await section(title, measure);
 
 /** One that fails is reported, and costs the others nothing. */
 async function section(title: string, measure: () => Promise<Row[]>): Promise<boolean> {

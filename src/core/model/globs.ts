@@ -3,6 +3,9 @@
 import { memoize } from './memoize.js';
 import { cut, oneLine } from './text.js';
 
+/** A character, `*`, `?`, or a class of characters. */
+type Token = string | RegExp;
+
 const wellFormed = /^(?:[^[\]{}]|\[\^?\]?[^\]{}]*\]|\{[^{}]*\})*$/;
 const mostAlternatives = 256;
 
@@ -10,7 +13,8 @@ const mostAlternatives = 256;
 export function matchesAny(patterns: readonly string[] | undefined, name: string): boolean {
   if (!patterns) return true;
   const { exact, globs } = compiled(patterns);
-  return exact.has(name.toLowerCase()) || globs.some((glob) => glob.test(name));
+  const plain = name.toLowerCase();
+  return exact.has(plain) || globs.some((glob) => fits(glob, plain));
 }
 
 export function firstUnmatched(patterns: readonly string[], names: readonly string[]): string | undefined {
@@ -25,7 +29,7 @@ export function globFault(pattern: string): string | undefined {
   if (/[“”‘’]/.test(pattern)) return fault('has curly quotes. Use straight ones');
   if (!/^!|[*?[\]{}]/.test(pattern)) return undefined;
   if (/[()|!+\\]|\.\./.test(pattern)) return fault('is not a glob. Use only *, ?, [1-3] and {a,b}');
-  if (!expressionsOf(pattern)) return fault('is not a glob. Close each bracket, as in [1-3] and {a,b}');
+  if (!choicesOf(pattern)) return fault('is not a glob. Close each bracket, as in [1-3] and {a,b}');
   return undefined;
 }
 
@@ -42,11 +46,12 @@ export function splitList(text: string): string[] {
 
 const compiled = memoize((patterns: readonly string[]) => ({
   exact: new Set(patterns.map((pattern) => pattern.toLowerCase())),
-  globs: patterns.filter((pattern) => /[*?[{]/.test(pattern)).flatMap((glob) => expressionsOf(glob) ?? []),
+  globs: patterns.filter((pattern) => /[*?[{]/.test(pattern)).flatMap((glob) => choicesOf(glob) ?? []),
 }));
 
-/** One for each choice of the braces. Undefined for a pattern that is no glob. */
-function expressionsOf(pattern: string): RegExp[] | undefined {
+/** One glob for each choice of the braces. Undefined for a pattern that is no glob. */
+function choicesOf(pattern: string): Token[][] | undefined {
+  if (!/[[\]{}]/.test(pattern)) return [pattern.toLowerCase().split('')];
   if (!wellFormed.test(pattern)) return undefined;
   let choices = [''];
   for (const [index, part] of pattern.split(/\{([^{}]*)\}/).entries()) {
@@ -55,22 +60,34 @@ function expressionsOf(pattern: string): RegExp[] | undefined {
     choices = choices.flatMap((start) => endings.map((ending) => start + ending));
   }
   try {
-    return choices.map(expressionOf);
+    return choices.map(tokensOf);
   } catch {
     return undefined;
   }
 }
 
-/** What lies between stars has a fixed length, so its first place is the best, and a lookahead never gives it back. */
-function expressionOf(glob: string): RegExp {
-  const tokens = glob.match(/\[\^?\]?[^\]]*\]|./gs) ?? [];
-  const [head, ...rest] = tokens.map(sourceOf).join('').split('\0');
-  const tail = rest.pop();
-  const middle = rest.map((part, index) => `(?=(.*?${part}))(?:\\${index + 1})`).join('');
-  return new RegExp(`^${head}${middle}${tail === undefined ? '' : `.*${tail}`}$`, 'is');
+function tokensOf(glob: string): Token[] {
+  const texts = glob.toLowerCase().match(/\[\^?\]?[^\]]*\]|./gs) ?? [];
+  return texts.map((text) =>
+    text.length > 1 ? new RegExp(`[${text.slice(1, -1).replace(/[\\[\]]/g, '\\$&')}]`) : text,
+  );
 }
 
-function sourceOf(token: string): string {
-  if (token.length > 1) return `[${token.slice(1, -1).replace(/[\\[\]]/g, '\\$&')}]`;
-  return token === '*' ? '\0' : token === '?' ? '.' : token.replace(/[^\w\s]/, '\\$&');
+/** Only the last star ever takes more, so the work is at most the two lengths multiplied. */
+function fits(tokens: readonly Token[], name: string): boolean {
+  let [next, afterStar, starEnd] = [0, -1, 0];
+  for (let at = 0; at < name.length;) {
+    const token = tokens[next];
+    if (token === '*') [afterStar, starEnd] = [++next, at];
+    else if (
+      token === '?' ||
+      token === name[at] ||
+      (typeof token === 'object' && token.test(name.charAt(at)))
+    ) {
+      next++;
+      at++;
+    } else if (afterStar < 0) return false;
+    else [next, at] = [afterStar, ++starEnd];
+  }
+  return tokens.slice(next).every((token) => token === '*');
 }

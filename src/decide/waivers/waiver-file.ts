@@ -1,14 +1,19 @@
+import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import { codeOf, messageOf, UsageError } from '../../core/model/errors.js';
 import { parseWaivers } from './parse-waivers.js';
 import type { Decisions } from '../../core/model/waiver.js';
 import { readYamlText } from '../../core/config/yaml-file.js';
 
-export interface FollowedWaivers extends Decisions {
-  /** Of the last good version, like `waivers`. */
+export interface WaiverFile extends Decisions {
   readonly text: string;
+}
+
+/** The last good version. */
+export interface FollowedWaivers extends WaiverFile {
   readonly lastReloadOk: boolean;
   /** Never rejects. */
   reload(): Promise<void>;
@@ -31,7 +36,7 @@ const causes: Record<string, string> = {
   EACCES: 'may not be read by this user. Check its permissions',
 };
 
-export async function readWaiverFile(path: string): Promise<Decisions & { text: string }> {
+export async function readWaiverFile(path: string): Promise<WaiverFile> {
   const causeOf = (error: unknown): string =>
     causes[codeOf(error) ?? ''] ?? `cannot be read: ${messageOf(error)}`;
   const text = await readYamlText(path, (error) => `The waiver file ${path} ${causeOf(error)}.`);
@@ -57,12 +62,12 @@ export async function followWaiverFile(path: string, options: FollowOptions): Pr
 
 async function reread(
   path: string,
-  followed: Decisions & { text: string; lastReloadOk: boolean },
+  followed: WaiverFile & { lastReloadOk: boolean },
   { log, onChange }: FollowOptions,
 ): Promise<void> {
   const { text: textBefore, lastReloadOk: okBefore } = followed;
   try {
-    const read = await readWaiverFile(path);
+    const read = await readInWorker(path);
     if (read.text.trim() === '' && followed.waivers.length + followed.reviews.length > 0) {
       throw new UsageError(`${path} is empty, as if half written. To end every waiver, write "waivers: []".`);
     }
@@ -74,6 +79,15 @@ async function reread(
     log.error({ file: path }, `kept the last good waivers: ${messageOf(error)}`);
   }
   if (followed.text !== textBefore || followed.lastReloadOk !== okBefore) onChange();
+}
+
+async function readInWorker(path: string): Promise<WaiverFile> {
+  // The same file whether this one runs from src/ or from dist/.
+  const script = new URL('../../../dist/decide/waivers/read-worker.js', import.meta.url);
+  const [read] = (await once(new Worker(script, { workerData: path, execArgv: [], env: {} }), 'message')) as [
+    WaiverFile,
+  ];
+  return read;
 }
 
 /** Polling sees what file events miss: a ConfigMap's swapped symlink, a folder made anew, a network disk. */
