@@ -1,4 +1,5 @@
 import type { Collector } from '../strategies/collector.js';
+import type { Clock } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
@@ -10,6 +11,7 @@ export interface Parts {
   readonly store: Store;
   readonly inventory: Inventory;
   readonly collector: Collector;
+  readonly now: Clock;
 }
 
 export interface Demand {

@@ -47,7 +47,7 @@ export class Scheduler {
   /** Queues what does not wait for a tick: scans that are there already, new nodes, and retries. */
   catchUp(): void {
     const { inventory, collector, store } = this.#parts;
-    const now = Date.now();
+    const now = this.#parts.now();
     for (const [name, until] of this.#resting) if (until <= now) this.#resting.delete(name);
     for (const { name, uid } of collector.leftovers()) {
       const node = inventory.nodes.get(name);
@@ -99,13 +99,13 @@ export class Scheduler {
       recordOf(node, store.records),
       collector.recipeFor(node),
       ttlOf(node, this.#settings),
-      Date.now(),
+      this.#parts.now(),
     );
   }
 
   #queue(node: ScanNode, lane: Lane): void {
     this.#slots.add(node.name, lane, {
-      queuedAt: Date.now(),
+      queuedAt: this.#parts.now(),
       known: recordOf(node, this.#parts.store.records),
     });
   }
@@ -134,7 +134,9 @@ export class Scheduler {
     const demand = {
       node,
       known: lane === 'requested' ? work.known : recordOf(node, this.#parts.store.records),
-      notBefore: wholeSecond(lane === 'requested' ? work.queuedAt : Date.now() - renewalAge(node, ttl)),
+      notBefore: wholeSecond(
+        lane === 'requested' ? work.queuedAt : this.#parts.now() - renewalAge(node, ttl),
+      ),
       mayStart: () => settings.isLeading() && (lane !== 'adopted' || this.#dueAs(node) !== undefined),
     };
     let isNews = false;
@@ -145,7 +147,7 @@ export class Scheduler {
     } catch (error) {
       if (!stop.signal.aborted) settings.log.error({ node: node.name, err: error }, 'A scan broke off');
     }
-    if (!isNews) this.#resting.set(node.name, Date.now() + Math.min(ttl / 10, 60_000));
+    if (!isNews) this.#resting.set(node.name, this.#parts.now() + Math.min(ttl / 10, 60_000));
     this.#running.delete(node.name);
     this.#slots.release(node.name);
     if (stop.signal.aborted) this.notice(node.name);

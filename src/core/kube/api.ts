@@ -1,3 +1,4 @@
+import type { Clock } from '../model/clock.js';
 import { ExpectedError } from '../model/errors.js';
 
 /** The part of an object that every kind has. Objects stay plain JSON, so unknown fields survive. */
@@ -78,6 +79,10 @@ export interface KubeApi {
   readonly certificateAuthority: string | undefined;
   /** Whether the API server answered when last tried; undefined before that. */
   readonly up: boolean | undefined;
+  /** The API server's time, and this machine's until it has answered. */
+  readonly now: Clock;
+  /** By how many milliseconds this machine's clock is ahead of that; undefined until it has answered. */
+  readonly clockSkew: number | undefined;
 
   /** Undefined for a 404. */
   get<T>(collection: Collection, name: string, options?: CallOptions): Promise<T | undefined>;

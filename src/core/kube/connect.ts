@@ -23,6 +23,10 @@ export async function connect(options: Whereabouts & Limits): Promise<KubeApi> {
     get up() {
       return transport.up;
     },
+    now: transport.clock.now,
+    get clockSkew() {
+      return transport.clock.skew;
+    },
     request,
     async get<T>(collection: Collection, name: string, call?: CallOptions) {
       try {

@@ -1,4 +1,4 @@
-import http, { type IncomingMessage } from 'node:http';
+import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
@@ -17,6 +17,7 @@ export interface Outgoing {
 /** An answer whose head has come. Its body must be read in one of the two ways. */
 export interface Answer {
   readonly status: number;
+  readonly date: string | undefined;
   readonly retryAfterMs: number;
   /** Within what is left of the timeout. */
   whole(): Promise<Buffer>;
@@ -67,7 +68,8 @@ export async function exchange(identity: Identity, outgoing: Outgoing): Promise<
 
   return {
     status: head.statusCode ?? 0,
-    retryAfterMs: retryAfterMs(head.headers['retry-after'] ?? ''),
+    date: head.headers.date,
+    retryAfterMs: retryAfterMs(head.headers),
     async whole() {
       const parts = (await head.toArray().finally(stopWatching)) as Buffer[];
       const bytes = Buffer.concat(parts);
@@ -88,7 +90,8 @@ export async function exchange(identity: Identity, outgoing: Outgoing): Promise<
   };
 }
 
-function retryAfterMs(header: string): number {
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+function retryAfterMs({ 'retry-after': header = '', date }: IncomingHttpHeaders): number {
+  const sentAt = Date.parse(date ?? '') || Date.now();
+  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - sentAt;
   return ms > 0 ? Math.min(ms, 60_000) : 0;
 }

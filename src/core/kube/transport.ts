@@ -4,6 +4,7 @@ import { keepCredentials, type Identity } from './credentials.js';
 import { exchange, StaleConnection, type Answer, type Outgoing } from './exchange.js';
 import { isPassing, noAnswer, refusal, statusIn, type Purpose } from './failures.js';
 import type { Located } from './locate.js';
+import { serverClock, type ServerClock } from './server-clock.js';
 import { createThrottle } from './throttle.js';
 import { abortable, backoff, pause, throwIfAborted } from './waiting.js';
 
@@ -23,6 +24,7 @@ export interface Limits {
 /** Requests that are authenticated, throttled, timed and retried. */
 export interface Transport {
   readonly up: boolean | undefined;
+  readonly clock: ServerClock;
   readonly closed: AbortSignal;
   json<T>(call: Call): Promise<T>;
   stream(call: Call): Promise<AsyncIterable<Uint8Array>>;
@@ -33,6 +35,7 @@ export function createTransport(located: Located, limits: Limits): Transport {
   const { server } = located;
   const credentials = keepCredentials(located);
   const takeTurn = createThrottle(limits.qps, limits.burst);
+  const clock = serverClock();
   const closing = new AbortController();
   let identity: Identity | undefined;
   let up: boolean | undefined;
@@ -52,7 +55,10 @@ export function createTransport(located: Located, limits: Limits): Transport {
       let answer: Answer | undefined;
       let failure: KubeError;
       try {
+        const sentAt = performance.now();
         answer = await exchange(used, outgoing);
+        // A 5xx may be a load balancer's, which has a clock of its own.
+        if (answer.status < 500) clock.hear(answer.date, sentAt);
         if (answer.status < 300) {
           const value = await read(answer);
           up = true;
@@ -97,6 +103,7 @@ export function createTransport(located: Located, limits: Limits): Transport {
     get up() {
       return up;
     },
+    clock,
     closed: closing.signal,
     json: <T>(call: Call) => send(call, jsonHeaders, async (answer) => parse(await answer.whole()) as T),
     stream: (call) =>

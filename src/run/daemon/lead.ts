@@ -46,7 +46,10 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
     const collector = await startCollector({ api, options, log, signal }, inventory, { onNews });
     // Scans that are there already come first, or they would run beside a full set of new ones.
     await Promise.all([collector.ready, inventory.firstAttempt]);
-    const started = new Scheduler({ store, inventory, collector }, { ...options, ...parts, log, signal });
+    const started = new Scheduler(
+      { store, inventory, collector, now: api.now },
+      { ...options, ...parts, log, signal },
+    );
     scheduler = started;
     // Both look at every node, which an idle daemon need not do each second.
     for (const chore of [

@@ -26,6 +26,8 @@ export async function serve(context: Context): Promise<void> {
     leading: () => running.engine?.isLeading() ?? !options.leaderElect,
     // An API server that answers but will not list the nodes is of no more use than one that is down.
     kubernetesUp: () => api?.up && running.engine?.inventory.isCurrent !== false,
+    clockSkew: () => api?.clockSkew,
+    storeUp: () => running.engine && running.engine.store.writeError === undefined,
     reloadOk: () => waivers?.lastReloadOk,
     certificateExpiresAt: () => certificates?.expiresAt,
   });
@@ -65,12 +67,14 @@ export async function serve(context: Context): Promise<void> {
           ).startClusterEngine(context, api, metrics, () => waivers?.text)
         : await (await import('./file-engine.js')).startFileEngine(context, metrics);
     const { cluster, inventory, store } = engine;
+    const now = (options.strategy !== 'file' && api?.now) || Date.now;
     const policy = await policyFrom(options, cluster);
     const view = new LiveView(
       {
         cluster,
         inventory,
         records: store.records,
+        now,
         policy: () => ({ ...policy, waivers: waivers?.waivers ?? [], reviews: waivers?.reviews ?? [] }),
       },
       signal,

@@ -59,7 +59,7 @@ export function joinElection(options: ElectionOptions): Election {
   }
 
   function claimed(lease: Lease): Lease {
-    const renewTime = microTime(new Date());
+    const renewTime = microTime(new Date(options.api.now()));
     const takeover = !isOurs(lease);
     if (takeover) acquireTime = renewTime;
     const leaseTransitions = (lease.spec?.leaseTransitions ?? -1) + Number(takeover);

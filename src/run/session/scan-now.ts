@@ -16,8 +16,8 @@ export async function scanNow(
   ifStale: boolean,
 ): Promise<void> {
   if (nodes.length === 0) return;
-  const { options, signal } = surroundings;
-  const askedAt = Date.now();
+  const { api, options, signal } = surroundings;
+  const askedAt = api.now();
   const demands = nodes.map((node) => ({
     node,
     known: recordOf(node, store.records),
@@ -46,7 +46,7 @@ export async function scanNow(
     running.set(demand.node, stop);
     try {
       if (signal.aborted || isGone(demand.node)) return;
-      const { failure } = await scanNode({ store, inventory, collector }, demand, stop.signal);
+      const { failure } = await scanNode({ store, inventory, collector, now: api.now }, demand, stop.signal);
       if (failure) failed++;
     } catch (error) {
       if (!stop.signal.aborted) throw error;

@@ -21,6 +21,7 @@ const settingsSchema = z.object({
   enforce: z.array(z.string()).optional(),
   clusterName: z.string().optional(),
   nodeGroupLabel: z.array(z.string()),
+  objectChecks: z.enum(['auto', 'on', 'off']),
   waiverText: z.string().optional(),
 });
 

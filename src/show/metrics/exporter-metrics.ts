@@ -8,8 +8,11 @@ export interface ExporterState {
   leading(): boolean;
   kubernetesUp(): boolean | undefined;
   reloadOk(): boolean | undefined;
-  /** In milliseconds since the epoch. */
+  /** In milliseconds, as are the times below. */
+  clockSkew?(): number | undefined;
   certificateExpiresAt(): number | undefined;
+  storeUp?(): boolean | undefined;
+  archive?(): { readonly pending: number; readonly writtenAt: number | undefined } | undefined;
 }
 
 export interface ExporterMetrics {
@@ -49,6 +52,26 @@ export const exporterMetricDocs = {
   kubernetesUp: {
     name: 'kube_bench_exporter_kubernetes_up',
     help: '0 while the API server does not answer, or the nodes cannot be followed. Absent without a cluster.',
+    labelNames: [],
+  },
+  clockSkew: {
+    name: 'kube_bench_exporter_clock_skew_seconds',
+    help: "How far this machine's clock is ahead of the API server's, which the exporter goes by. Negative if behind.",
+    labelNames: [],
+  },
+  storeUp: {
+    name: 'kube_bench_exporter_store_up',
+    help: '0 while the store cannot be written, so that results are held in memory only.',
+    labelNames: [],
+  },
+  archivePending: {
+    name: 'kube_bench_archive_pending',
+    help: 'Entries that wait to be written to the archive. Absent without an archive.',
+    labelNames: [],
+  },
+  archiveWrite: {
+    name: 'kube_bench_archive_write_timestamp_seconds',
+    help: 'When this replica last wrote to the archive. Absent until it has.',
     labelNames: [],
   },
   reloadOk: {
@@ -91,6 +114,10 @@ export function createExporterMetrics(state: ExporterState): ExporterMetrics {
     });
   gauge(docs.leader, () => state.leading());
   gauge(docs.kubernetesUp, () => state.kubernetesUp());
+  gauge(docs.clockSkew, () => state.clockSkew?.(), 1000);
+  gauge(docs.storeUp, () => state.storeUp?.());
+  gauge(docs.archivePending, () => state.archive?.()?.pending);
+  gauge(docs.archiveWrite, () => state.archive?.()?.writtenAt, 1000);
   gauge(docs.reloadOk, () => state.reloadOk());
   gauge(docs.certificateExpiry, () => state.certificateExpiresAt(), 1000);
   addProcessMetrics(registry);
