@@ -6,6 +6,8 @@ import { viewCluster, type ClusterView } from '../../decide/view/cluster-view.js
 import type { NodeView } from '../../decide/view/node-view.js';
 import { Tally } from '../../decide/view/tally.js';
 import { describeControl, shownStatus } from '../contract/describe.js';
+import { hasStatus } from '../contract/words.js';
+import type { ScanNode } from '../../core/model/node.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ShownStatus } from '../../core/model/status.js';
@@ -17,6 +19,8 @@ import { noDecisions } from '../../core/model/waiver.js';
 /** A result must meet one value of every list that is given. Names and ids may be globs. */
 export interface Filter {
   readonly node?: readonly string[];
+  /** Node pools. `_cluster` is in none. */
+  readonly group?: readonly string[];
   readonly control?: readonly string[];
   readonly target?: readonly string[];
   readonly benchmark?: readonly string[];
@@ -24,12 +28,14 @@ export interface Filter {
   readonly status?: readonly ShownStatus[];
 }
 
+type Placed = Pick<ScanNode, 'name' | 'group'>;
+
 /** The nodes and controls that were asked about, with their totals. `status` plays no part here. */
 export async function inScope(view: ClusterView, filter: Filter): Promise<ClusterView> {
   const byControl = filter.control ?? filter.target ?? filter.benchmark ?? filter.check;
-  if (!byControl && !filter.node) return view;
+  if (!byControl && !filter.node && !filter.group) return view;
   const wanted = memoize((control: ControlRef) => matchesControl(filter, control));
-  const named = view.nodes.filter(({ name }) => matchesAny(filter.node, name));
+  const named = view.nodes.filter(({ node }) => matchesNode(filter, node));
   const nodes = byControl ? await keeping(named, (_, { control }) => wanted(control)) : named;
   const pace = pacer();
   const tally = new Tally();
@@ -51,9 +57,7 @@ export async function withStatus(view: ClusterView, { status }: Filter): Promise
   return {
     ...view,
     nodes: await keeping(view.nodes, (node, finding) => status.includes(shownStatus(node, finding))),
-    controls: view.controls.filter((control) =>
-      status.some((one) => describeControl(control).counts[one] > 0),
-    ),
+    controls: view.controls.filter((control) => hasStatus(describeControl(control), status)),
   };
 }
 
@@ -62,18 +66,21 @@ export function refuseUnmatched(
   view: ClusterView,
   filter: Filter,
   history: readonly ChangeView[] = [],
+  gone: readonly Placed[] = [],
 ): void {
+  const nodes = [...view.nodes.map(({ node }) => node), ...gone];
   const controls = [...view.controls, ...history.filter((change) => change.kind !== 'benchmark')].map(
     ({ control }) => control,
   );
   const switches = history.filter((change) => change.kind === 'benchmark');
   const known = {
-    node: view.nodes.map(({ name }) => name),
+    node: nodes.map(({ name }) => name).filter(Boolean),
+    group: nodes.map(({ group }) => group).filter(Boolean),
     control: [...controls.map(({ id }) => id), ...switches.flatMap(({ lost }) => lost)],
     target: controls.map(({ target }) => target),
     benchmark: [...controls.map(({ benchmark }) => benchmark), ...switches.map(({ from }) => from)],
   };
-  for (const field of ['node', 'control', 'target', 'benchmark'] as const) {
+  for (const field of ['node', 'group', 'control', 'target', 'benchmark'] as const) {
     const unmatched = firstUnmatched(filter[field] ?? [], known[field]);
     if (unmatched === undefined) continue;
     const choices = someOf([...new Set(known[field])], 6) || 'none';
@@ -82,12 +89,18 @@ export function refuseUnmatched(
 }
 
 export function describeFilter(filter: Filter): string {
-  return (['node', 'control', 'target', 'benchmark', 'check', 'status'] as const)
+  return (['node', 'group', 'control', 'target', 'benchmark', 'check', 'status'] as const)
     .flatMap((field) => (filter[field] ? `${field} ${filter[field].join(', ')}` : []))
     .join('; ');
 }
 
-export function matchesControl(filter: Filter, control: ControlRef): boolean {
+export function matchesNode(filter: Pick<Filter, 'node' | 'group'>, { name, group }: Placed): boolean {
+  return (
+    matchesAny(filter.node, name) && (!filter.group || (group !== '' && matchesAny(filter.group, group)))
+  );
+}
+
+export function matchesControl(filter: Omit<Filter, 'status'>, control: ControlRef): boolean {
   return (
     matchesAny(filter.control, control.id) &&
     matchesAny(filter.target, control.target) &&

@@ -1,8 +1,12 @@
-import { controlKey } from '../../core/model/control.js';
+import { compareText, controlKey } from '../../core/model/control.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { coverageOf } from './coverage.js';
-import { describeControl, describeId, iso, namesOf } from '../contract/describe.js';
+import { countOffenders, describeControl, describeId, iso, namesOf } from '../contract/describe.js';
 import { countBy, groupBy, zeros } from '../../core/model/group-by.js';
+import { correctionsOf, manualOf } from './deciders.js';
+import { kubeletsOf } from './kubelets.js';
+import { objectFindings } from './offenders.js';
+import { offenderStatuses } from '../../decide/view/offenders.js';
 import type { OddNode } from './odd-nodes.js';
 import type { OddNodes, Summary } from '../contract/schemas.js';
 import { markFor } from '../contract/words.js';
@@ -27,7 +31,30 @@ export function summarize(view: ClusterView, odd: readonly OddNode[], mostNames 
     resultCounts,
     coverage,
     oddNodes: groupOdd(odd, mostNames),
+    groups: groupsOf(view),
+    kubelets: kubeletsOf(view.nodes, mostNames),
+    corrections: correctionsOf(view.nodes, mostNames),
+    offenderCounts: offenderCountsOf(view),
+    manual: manualOf(view.nodes),
   };
+}
+
+function groupsOf({ nodes }: ClusterView): Summary['groups'] {
+  const pooled = nodes.filter(({ node, state }) => node.group !== '' && state !== 'skipped');
+  return [...groupBy(pooled, ({ node }) => node.group)]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([name, members]) => ({
+      name,
+      nodes: members.length,
+      failing: members.filter(({ findings }) => findings.some(({ status }) => status === 'FAIL')).length,
+    }));
+}
+
+function offenderCountsOf(view: ClusterView): Summary['offenderCounts'] {
+  const each = objectFindings(view).flatMap(({ offenders }) => (offenders ? countOffenders(offenders) : []));
+  const total = zeros(offenderStatuses);
+  for (const counts of each) for (const status of offenderStatuses) total[status] += counts[status];
+  return each.length > 0 ? total : undefined;
 }
 
 function verdictOf(counts: Record<Mark, number>, whole: boolean): Pick<Summary, 'verdict' | 'headline'> {

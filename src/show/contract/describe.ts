@@ -1,8 +1,16 @@
 import { checkOf, type ControlId } from '../../core/model/control.js';
-import type { WaiverView } from '../../decide/view/cluster-view.js';
-import { isStalePass, type NodeView } from '../../decide/view/node-view.js';
+import { isStalePass, kubeletAnswerOf, type NodeView } from '../../decide/view/node-view.js';
 import type { ControlView } from '../../decide/view/tally.js';
-import type { ChangeJson, ControlJson, FindingJson, NodeJson, SomeNodes, WaiverJson } from './schemas.js';
+import type {
+  ChangeJson,
+  ControlJson,
+  FindingJson,
+  NodeJson,
+  OffenderCounts,
+  ReviewJson,
+  SomeNodes,
+  WaiverJson,
+} from './schemas.js';
 import {
   markOf,
   marks,
@@ -15,8 +23,12 @@ import { countBy } from '../../core/model/group-by.js';
 import { isScannable } from '../../core/model/node.js';
 import type { ChangeView } from '../../decide/view/changes.js';
 import type { Finding } from '../../decide/view/finding.js';
+import type { ReviewView, WaiverView } from '../../decide/view/cluster-view.js';
+import { offenderStatuses, type Offenders } from '../../decide/view/offenders.js';
+import type { Review, Waiver } from '../../core/model/waiver.js';
+import { scopeInWords } from './decision-words.js';
 
-export function describeControl({ control, counts, stalePasses }: ControlView): ControlJson {
+export function describeControl({ control, counts, stalePasses, groups }: ControlView): ControlJson {
   const shown = { ...counts, STALE: stalePasses };
   return {
     ...describeId(control),
@@ -28,6 +40,7 @@ export function describeControl({ control, counts, stalePasses }: ControlView): 
     remediation: control.remediation,
     status: statusOfMark(worstMark(shown, control.manual)),
     counts: shown,
+    groups: [...groups].map(([name, counts]) => ({ name, counts })),
   };
 }
 
@@ -40,15 +53,27 @@ export function describeId({
 }
 
 export function describeFinding(node: NodeView, finding: Finding): FindingJson {
-  const { waiver, failingSince } = finding;
+  const { waiver, review, offenders, failingSince } = finding;
   return {
     status: shownStatus(node, finding),
     check: checkOf(finding.control),
     reported: isStalePass(node, finding) ? 'PASS' : finding.reported,
     auditError: finding.auditError,
     failingSince: failingSince === undefined ? undefined : iso(failingSince),
-    waiver: waiver && { id: waiver.id, reason: waiver.reason, owner: waiver.owner, expires: waiver.expires },
+    waiver: waiver && waiverTerms(waiver),
+    decidedBy: finding.decidedBy ?? 'kube-bench',
+    scannerStatus: finding.scannerStatus,
+    rule: finding.rule,
+    review: review && reviewTerms(review),
+    offenderCounts: offenders && countOffenders(offenders),
   };
+}
+
+/** Exact, as those that were not kept count too. */
+export function countOffenders({ present, omitted }: Offenders): OffenderCounts {
+  const counts = countBy(offenderStatuses, present, ({ status }) => status);
+  for (const { status, count } of omitted) counts[status] += count;
+  return counts;
 }
 
 export function describeNode(view: NodeView): NodeJson {
@@ -64,6 +89,7 @@ export function describeNode(view: NodeView): NodeJson {
     scannable: isScannable(node),
     scannedAt: scan && iso(scan.at),
     scannerImage: scan?.image,
+    kubelet: kubeletAnswerOf(view),
     error: error && { ...error, at: iso(error.at) },
     counts,
   };
@@ -90,8 +116,32 @@ export function describeChange(node: string, change: ChangeView): ChangeJson {
 }
 
 export function describeWaiver({ waiver, expired, matches }: WaiverView): WaiverJson {
-  const { id, reason, owner, expires } = waiver;
-  return { id, reason, owner, expires, expired, matches };
+  return {
+    ...waiverTerms(waiver),
+    expired,
+    matches,
+    scope: waiver.scope,
+    covers: scopeInWords(waiver.scope),
+  };
+}
+
+export function describeReview({ review, expired, matches }: ReviewView): ReviewJson {
+  return {
+    ...reviewTerms(review),
+    expired,
+    matches,
+    scope: review.scope,
+    covers: scopeInWords(review.scope),
+  };
+}
+
+export function waiverTerms({ id, reason, owner, expires }: Waiver): FindingJson['waiver'] & object {
+  return { id, reason, owner, expires };
+}
+
+function reviewTerms(review: Review): FindingJson['review'] & object {
+  const { id, verdict, reason, evidence, reviewer, reviewed, expires } = review;
+  return { id, verdict, reason, evidence, reviewer, reviewed, expires };
 }
 
 export function namesOf(nodes: readonly { name: string }[], most = Infinity): SomeNodes {

@@ -1,7 +1,11 @@
 // The JSON that the report, `changes --json` and the API have in common.
 import { z } from 'zod';
-import { marks, shownStatuses, statuses } from '../../core/model/status.js';
+import { marks, scanStatuses, shownStatuses, statuses } from '../../core/model/status.js';
+import { kubeletAnswers } from '../../core/model/kubelet.js';
+import { severities } from '../../core/model/offender.js';
+import { deciders } from '../../core/model/result.js';
 import { nodeStates } from '../../decide/view/node-view.js';
+import { offenderStatuses } from '../../decide/view/offenders.js';
 
 export const time = z.iso.datetime();
 export const count = z.int().nonnegative();
@@ -10,7 +14,13 @@ export const check = z.enum(['automated', 'manual']).describe('`manual` where ku
 export const nodeState = z.enum(nodeStates);
 export const controlId = { benchmark: z.string(), target: z.string(), control: z.string() };
 
-const statusCounts = z.record(z.enum(shownStatuses), count);
+export const decidedBy = z.enum(deciders).describe('Who had the last word.');
+export const scannerStatus = z
+  .enum(scanStatuses)
+  .describe('What kube-bench said, where that was overturned.');
+export const kubeletAnswer = z.enum(kubeletAnswers);
+export const statusCounts = z.record(z.enum(shownStatuses), count);
+export const offenderCounts = z.record(z.enum(offenderStatuses), count);
 export const someNodes = z.object({
   count,
   names: z.array(z.string()).describe('The API gives the first few; a report gives all.'),
@@ -26,6 +36,9 @@ export const controlSchema = z.object({
   remediation: z.string(),
   status: status.describe('The worst on any node.'),
   counts: statusCounts.describe('Nodes by status.'),
+  groups: z
+    .array(z.object({ name: z.string(), counts: statusCounts }))
+    .describe('The same by node pool. Nodes in no pool are under an empty name.'),
 });
 
 export const evidenceSchema = z.object({
@@ -35,16 +48,40 @@ export const evidenceSchema = z.object({
   audit: z.string(),
 });
 
-const waiverTerms = z.object({
-  id: z.string(),
-  reason: z.string(),
-  owner: z.string(),
-  expires: z.iso.date(),
-});
-export const waiverSchema = waiverTerms.extend({
+const names = z.array(z.string()).readonly().optional();
+const standing = {
   expired: z.boolean(),
-  matches: count.describe('Results that it covers now.'),
+  matches: count.describe('Results, and offenders, that it covers now.'),
+  scope: z
+    .object({
+      controls: z.array(z.string()).readonly(),
+      benchmark: names,
+      title: z.string().optional(),
+      target: names,
+      nodes: names,
+      nodeSelector: z.string().optional(),
+      groups: names,
+      clusters: names,
+      namespaces: names,
+      objects: names,
+      subjects: names,
+    })
+    .describe('The keys that narrow it, as its file has them.'),
+  covers: z.string().describe('The same in words.'),
+};
+
+const terms = { id: z.string(), reason: z.string(), expires: z.iso.date() };
+const waiverTerms = z.object({ ...terms, owner: z.string() });
+export const waiverSchema = waiverTerms.extend(standing);
+
+const reviewTerms = z.object({
+  ...terms,
+  verdict: z.enum(['pass', 'fail', 'not-applicable']),
+  evidence: z.string().optional().describe('Where the proof is kept.'),
+  reviewer: z.string(),
+  reviewed: z.iso.date(),
 });
+export const reviewSchema = reviewTerms.extend(standing);
 
 export const findingSchema = z.object({
   status,
@@ -53,7 +90,36 @@ export const findingSchema = z.object({
   auditError: z.boolean().describe('It rests on an audit that was refused or did not run.'),
   failingSince: time.optional(),
   waiver: waiverTerms.optional(),
+  decidedBy,
+  scannerStatus: scannerStatus.optional(),
+  rule: z.string().optional().describe("The exporter's own rule, whose name is the same in every benchmark."),
+  review: reviewTerms.optional(),
+  offenderCounts: offenderCounts.optional().describe("Where the cluster's objects were looked at."),
 });
+
+const offenderKind = {
+  ...controlId,
+  rule: z.string(),
+  severity: z.enum(severities),
+  status: z.enum(offenderStatuses).describe("EXPECTED is Kubernetes' own, or this installation's."),
+  namespace: z.string(),
+};
+
+export const offenderSchema = z.object({
+  ...offenderKind,
+  kind: z.string(),
+  name: z.string(),
+  subject: z.string().describe('Of a binding, such as `Group:devs`.'),
+  detail: z.string().describe('What to change.'),
+  pods: count,
+  firstSeen: time,
+  isNew: z.literal(true).optional().describe('It came after the first look, within the last 24 hours.'),
+  waiver: waiverTerms.optional(),
+});
+
+export const omittedSchema = z
+  .object({ ...offenderKind, count })
+  .describe('Offenders past the limit of what is kept: counted, but not named.');
 
 export const nodeSchema = z.object({
   name: z.string(),
@@ -65,6 +131,7 @@ export const nodeSchema = z.object({
   scannable: z.boolean().describe('False for a node that is skipped or not ready.'),
   scannedAt: time.optional(),
   scannerImage: z.string().optional(),
+  kubelet: kubeletAnswer.optional().describe('Whether the running kubelet told its settings, or why not.'),
   error: z.object({ reason: z.string(), message: z.string(), at: time }).optional(),
   counts: z.record(z.enum(marks), count).describe('Controls by status. WARN is measured, MANUAL is not.'),
 });
@@ -107,6 +174,22 @@ const odd = z.object({
   peers: count.describe('At least this many nodes of the group pass each of these controls.'),
 });
 
+const kubelets = z.object({
+  confirmed: count.describe('Nodes whose running kubelet told its settings.'),
+  unconfirmed: count.describe('Nodes where only the files that kube-bench read say what they are.'),
+  headline: z.string().describe('Empty where no control is about a kubelet.'),
+  causes: z.array(z.object({ answer: kubeletAnswer, cause: z.string(), cure: z.string(), nodes: someNodes })),
+});
+
+const correction = z.object({
+  ...controlId,
+  title: z.string(),
+  decidedBy,
+  scannerStatus,
+  status: z.enum(scanStatuses).describe('What was found, before waivers.'),
+  nodes: someNodes,
+});
+
 export const summarySchema = z.object({
   cluster: z.string(),
   generatedAt: time,
@@ -125,11 +208,31 @@ export const summarySchema = z.object({
     gaps: z.array(gap),
   }),
   oddNodes: z.array(odd).describe('Nodes that fail what their peers pass.'),
+  groups: z
+    .array(z.object({ name: z.string(), nodes: count, failing: count.describe('Nodes with a FAIL.') }))
+    .describe('Node pools, without the nodes that are skipped.'),
+  kubelets,
+  corrections: z.array(correction).describe('Where the kubelet or the objects overturned kube-bench.'),
+  offenderCounts: offenderCounts
+    .optional()
+    .describe(
+      "One for each control that an object offends. Absent where the cluster's objects were not looked at.",
+    ),
+  manual: z.object({
+    controls: count,
+    reviewed: count.describe('Those that a review decides on every node.'),
+    headline: z.string().describe('Empty where no control is manual.'),
+  }),
 });
 
 export type ControlJson = z.infer<typeof controlSchema>;
 export type WaiverJson = z.infer<typeof waiverSchema>;
+export type ReviewJson = z.infer<typeof reviewSchema>;
+export type Correction = z.infer<typeof correction>;
 export type FindingJson = z.infer<typeof findingSchema>;
+export type OffenderJson = z.infer<typeof offenderSchema>;
+export type OmittedJson = z.infer<typeof omittedSchema>;
+export type OffenderCounts = z.infer<typeof offenderCounts>;
 export type NodeJson = z.infer<typeof nodeSchema>;
 export type ChangeJson = z.infer<typeof changeSchema>;
 export type SomeNodes = z.infer<typeof someNodes>;

@@ -3,13 +3,23 @@ import { number, plural, someOf } from '../../core/model/text.js';
 import type {
   ChangeJson,
   ControlJson,
+  Correction,
   FindingJson,
   Gap,
   OddNodes,
   SomeNodes,
   WaiverJson,
 } from './schemas.js';
-import { compareMarks, legend, markOf, marks, shownStatuses, type Mark } from '../../core/model/status.js';
+import { reviewNote, waiverNote } from './decision-words.js';
+import {
+  compareMarks,
+  legend,
+  markOf,
+  marks,
+  shownStatuses,
+  type Mark,
+  type ShownStatus,
+} from '../../core/model/status.js';
 
 export function markFor({ status, check }: Pick<FindingJson, 'status' | 'check'>): Mark {
   return markOf(status, check === 'manual');
@@ -71,20 +81,47 @@ export function oddPredicate({ nodes, controls, peers, group }: OddNodes): strin
   return `${nodes.count > 1 ? 'fail' : 'fails'} ${ids}, which ${plural(peers, 'other node')}${where} pass`;
 }
 
-export function waiverStanding({ expired, matches }: WaiverJson): string {
+export function waiverStanding({ expired, matches }: Pick<WaiverJson, 'expired' | 'matches'>): string {
   if (expired) return 'expired';
   return matches === 0 ? 'matches nothing' : `covers ${plural(matches, 'result')}`;
 }
 
 /** What a finding's status alone does not say. */
-export function notesOn({ status, reported, auditError, failingSince, waiver }: FindingJson): string[] {
+export function notesOn(finding: FindingJson): string[] {
+  const { status, reported, auditError, failingSince, waiver, review } = finding;
   return [
-    waiver &&
-      `${reported ?? 'Result'} waived by ${waiver.id} (${waiver.owner}) through ${waiver.expires}: ${waiver.reason}`,
-    status === 'FAIL' && reported === 'WARN' && 'A measured WARN, enforced as FAIL',
+    deciderNote(finding),
+    review && reviewNote(review),
+    waiver && `${review ? 'FAIL' : (reported ?? 'Result')} ${waiverNote(waiver)}`,
+    status === 'FAIL' &&
+      reported === 'WARN' &&
+      !review &&
+      `A ${auditError ? '' : 'measured '}WARN, enforced as FAIL`,
     auditError && 'The audit was refused or did not run',
     failingSince && `Failing since ${utc(failingSince)}`,
   ].filter((note) => typeof note === 'string');
+}
+
+const witnesses = { kubelet: 'the running kubelet', objects: "the cluster's objects" };
+
+/** `Decided by the running kubelet; kube-bench said PASS`. A review has a note of its own. */
+export function deciderNote({
+  decidedBy,
+  scannerStatus,
+}: Pick<FindingJson, 'decidedBy' | 'scannerStatus'>): string | undefined {
+  if (decidedBy === 'review') return undefined;
+  if (decidedBy === 'kube-bench') return scannerStatus && `kube-bench said ${scannerStatus}`;
+  return `Decided by ${witnesses[decidedBy]}${scannerStatus ? `; kube-bench said ${scannerStatus}` : ''}`;
+}
+
+/** `4.2.1 FAIL on worker-1. Decided by the running kubelet; kube-bench said PASS`. */
+export function correctionLine(correction: Correction): string {
+  return `${correction.control} ${correction.status} on ${listed(correction.nodes, 5)}. ${deciderNote(correction)}`;
+}
+
+/** A control has every status that any of its nodes has, not only the worst. */
+export function hasStatus({ counts }: Pick<ControlJson, 'counts'>, wanted: readonly ShownStatus[]): boolean {
+  return wanted.some((status) => counts[status] > 0);
 }
 
 /** What a change's two sides alone do not say. */

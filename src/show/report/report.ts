@@ -4,6 +4,7 @@ import {
   describeFilter,
   inScope,
   matchesControl,
+  matchesNode,
   refuseUnmatched,
   withStatus,
   type Filter,
@@ -11,7 +12,6 @@ import {
 import { findOddNodes } from '../analysis/odd-nodes.js';
 import type { Summary } from '../contract/schemas.js';
 import { summarize } from '../analysis/summary.js';
-import { matchesAny } from '../../core/model/globs.js';
 
 /** What every format is made from. */
 export interface Report {
@@ -38,7 +38,7 @@ export async function prepareReport(
       node,
       controls: controls.filter(({ control }) => matchesControl(filter, control)),
     }))
-    .filter(({ node, controls }) => controls.length > 0 && matchesAny(filter.node, node.name));
+    .filter(({ node, controls }) => controls.length > 0 && matchesNode(filter, node.node));
   return {
     scope,
     summary: summarize(scope, odd),

@@ -13,6 +13,7 @@ export function choices<const T extends readonly [string, ...string[]]>(
 /** For `parseFlags`, beside `scopeFlags`. */
 export const scopeValues = {
   node: names.optional(),
+  group: names.optional(),
   control: names.optional(),
   target: names.optional(),
   benchmark: names.optional(),

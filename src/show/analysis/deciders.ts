@@ -1,0 +1,56 @@
+import { compareControls, controlKey, type Control } from '../../core/model/control.js';
+import { entryOf } from '../../core/model/group-by.js';
+import { memoize } from '../../core/model/memoize.js';
+import { compareMarks, type ScanStatus } from '../../core/model/status.js';
+import { number, plural } from '../../core/model/text.js';
+import { isReviewable, type Finding } from '../../decide/view/finding.js';
+import type { NodeView } from '../../decide/view/node-view.js';
+import { describeId, namesOf } from '../contract/describe.js';
+import type { Correction, Summary } from '../contract/schemas.js';
+
+/** Where kube-bench was overturned, the worst truth first. */
+export function correctionsOf(nodes: readonly NodeView[], mostNames = Infinity): Correction[] {
+  const keyOf = memoize(controlKey);
+  const alike = new Map<string, { control: Control; said: Said; nodes: NodeView[] }>();
+  for (const node of nodes) {
+    for (const finding of node.findings) {
+      const { control, decidedBy, scannerStatus } = finding;
+      if (!scannerStatus || !decidedBy || decidedBy === 'review') continue;
+      const said = { decidedBy, scannerStatus, status: storedStatus(finding) };
+      const key = `${keyOf(control)} ${decidedBy} ${scannerStatus} ${said.status}`;
+      entryOf(alike, key, () => ({ control, said, nodes: [] })).nodes.push(node);
+    }
+  }
+  return [...alike.values()]
+    .sort((a, b) => compareMarks(a.said.status, b.said.status) || compareControls(a.control, b.control))
+    .map(({ control, said, nodes }) => ({
+      ...describeId(control),
+      title: control.title,
+      ...said,
+      nodes: namesOf(nodes, mostNames),
+    }));
+}
+
+type Said = Pick<Correction, 'decidedBy' | 'scannerStatus' | 'status'>;
+
+/** How far people have come with the controls that nothing measures. A waiver is no review. */
+export function manualOf(nodes: readonly NodeView[]): Summary['manual'] {
+  const keyOf = memoize(controlKey);
+  const [manual, open] = [new Set<string>(), new Set<string>()];
+  for (const { findings } of nodes) {
+    for (const finding of findings) {
+      if (!finding.control.manual) continue;
+      if (!isReviewable(finding.reported ? { ...finding, status: finding.reported } : finding)) continue;
+      manual.add(keyOf(finding.control));
+      if (!finding.review) open.add(keyOf(finding.control));
+    }
+  }
+  const reviewed = manual.size - open.size;
+  const headline = `${number(reviewed)} of ${plural(manual.size, 'manual control')} reviewed`;
+  return { controls: manual.size, reviewed, headline: manual.size > 0 ? headline : '' };
+}
+
+/** Before `enforce`, reviews and waivers. WAIVED always comes with `reported`. */
+export function storedStatus({ reported, status }: Finding): ScanStatus {
+  return (reported ?? status) as ScanStatus;
+}

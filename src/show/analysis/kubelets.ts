@@ -1,0 +1,25 @@
+import { groupBy } from '../../core/model/group-by.js';
+import { kubeletAnswers, unconfirmedWords } from '../../core/model/kubelet.js';
+import { number, plural } from '../../core/model/text.js';
+import { kubeletAnswerOf, type NodeView } from '../../decide/view/node-view.js';
+import { namesOf } from '../contract/describe.js';
+import type { Summary } from '../contract/schemas.js';
+
+/** On how many nodes the kubelet's settings are known only from files, why, and the cure. */
+export function kubeletsOf(nodes: readonly NodeView[], mostNames = Infinity): Summary['kubelets'] {
+  const byAnswer = groupBy(nodes, kubeletAnswerOf);
+  const causes = kubeletAnswers.flatMap((answer) => {
+    const alike = byAnswer.get(answer);
+    return alike && answer !== 'confirmed'
+      ? { answer, ...unconfirmedWords[answer], nodes: namesOf(alike, mostNames) }
+      : [];
+  });
+  const confirmed = byAnswer.get('confirmed')?.length ?? 0;
+  const unconfirmed = causes.reduce((count, { nodes }) => count + nodes.count, 0);
+  const all = plural(confirmed + unconfirmed, 'node');
+  const headline =
+    unconfirmed > 0
+      ? `Kubelet settings are unconfirmed on ${number(unconfirmed)} of ${all}`
+      : `Kubelet settings are confirmed on ${number(confirmed)} of ${all}`;
+  return { confirmed, unconfirmed, headline: confirmed + unconfirmed > 0 ? headline : '', causes };
+}

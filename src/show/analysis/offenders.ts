@@ -1,0 +1,87 @@
+import { compareText } from '../../core/model/control.js';
+import { matchesAny } from '../../core/model/globs.js';
+import { zeros } from '../../core/model/group-by.js';
+import { objectOf, severities, type Severity } from '../../core/model/offender.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { Finding } from '../../decide/view/finding.js';
+import { offenderStatuses, type OffenderStatus } from '../../decide/view/offenders.js';
+import { describeId, iso, waiverTerms } from '../contract/describe.js';
+import type { OffenderCounts, OffenderJson, OmittedJson } from '../contract/schemas.js';
+import { matchesControl, type Filter } from './filter.js';
+
+/** An offender must meet one value of every list that is given. */
+export interface OffenderFilter extends Pick<Filter, 'control' | 'target' | 'benchmark'> {
+  /** Names or globs. An object that has no namespace meets none. */
+  readonly namespace?: readonly string[];
+  readonly severity?: readonly Severity[];
+  readonly status?: readonly OffenderStatus[];
+}
+
+export interface OffenderList {
+  readonly offenders: OffenderJson[];
+  readonly omitted: OmittedJson[];
+}
+
+/** What still fails a control. */
+export const openStatuses = ['FAIL', 'WARN'] as const;
+
+/** The findings for which the cluster's objects were looked at. Without any, no offender proves nothing. */
+export function objectFindings({ nodes }: Pick<ClusterView, 'nodes'>): Finding[] {
+  return nodes.flatMap(({ findings }) => findings.filter(({ offenders }) => offenders));
+}
+
+/** Open ones first, then the gravest, then in the benchmark's order. */
+export function listOffenders(view: Pick<ClusterView, 'nodes'>, filter: OffenderFilter = {}): OffenderList {
+  const lists = objectFindings(view)
+    .filter(({ control }) => matchesControl(filter, control))
+    .map(offendersOf);
+  const isWanted = ({ namespace, severity, status }: OffenderJson | OmittedJson): boolean =>
+    (!filter.namespace || (namespace !== '' && matchesAny(filter.namespace, namespace))) &&
+    (filter.severity?.includes(severity) ?? true) &&
+    (filter.status?.includes(status) ?? true);
+  return {
+    offenders: lists.flatMap(({ offenders }) => offenders.filter(isWanted)).sort(byUrgency),
+    omitted: lists.flatMap(({ omitted }) => omitted.filter(isWanted)),
+  };
+}
+
+/** One control's, the most urgent first. */
+export function offendersOf({ control, offenders }: Finding): OffenderList {
+  const id = describeId(control);
+  const named = (offenders?.present ?? []).map((offender): OffenderJson => {
+    const { rule, severity, status, namespace, kind, name, subject, detail, pods, waiver } = offender;
+    return {
+      ...id,
+      ...{ rule, severity, status, namespace, kind, name, subject, detail, pods },
+      firstSeen: iso(offender.firstSeen),
+      isNew: offender.isNew || undefined,
+      waiver: waiver && waiverTerms(waiver),
+    };
+  });
+  return {
+    offenders: named.sort(
+      (a, b) =>
+        byUrgency(a, b) ||
+        Number(b.isNew ?? 0) - Number(a.isNew ?? 0) ||
+        compareText(a.namespace, b.namespace) ||
+        compareText(objectOf(a), objectOf(b)) ||
+        compareText(a.subject, b.subject),
+    ),
+    omitted: (offenders?.omitted ?? []).map(({ rule, severity, status, namespace, count }) => ({
+      ...id,
+      ...{ rule, severity, status, namespace, count },
+    })),
+  };
+}
+
+export function countListed({ offenders, omitted }: OffenderList): OffenderCounts {
+  const counts = zeros(offenderStatuses);
+  for (const { status } of offenders) counts[status]++;
+  for (const { status, count } of omitted) counts[status] += count;
+  return counts;
+}
+
+function byUrgency(a: OffenderJson, b: OffenderJson): number {
+  const excuse = ({ status }: OffenderJson): number => ['WAIVED', 'EXPECTED'].indexOf(status);
+  return excuse(a) - excuse(b) || severities.indexOf(a.severity) - severities.indexOf(b.severity);
+}

@@ -1,0 +1,69 @@
+// Phrases about sets of nodes. Nothing here may need Node.
+import { compareText } from '../../core/model/control.js';
+import { groupBy } from '../../core/model/group-by.js';
+import type { ShownStatus } from '../../core/model/status.js';
+import { number, plural, someOf } from '../../core/model/text.js';
+import type { ControlJson } from './schemas.js';
+import { utc } from './words.js';
+
+type Groups = ControlJson['groups'];
+
+const mostGroups = 6;
+const mostSoundGroups = 3;
+const mostTimes = 3;
+
+/** A line for each status that is a finding: `FAIL on all 3 of pci, none of general`. None without pools. */
+export function groupLines({ groups, check }: Pick<ControlJson, 'groups' | 'check'>): string[] {
+  if (groups.every(({ name }) => name === '')) return [];
+  return (['FAIL', 'ERROR', 'WARN', 'WAIVED'] as const)
+    .filter((status) => status !== 'WARN' || check === 'automated')
+    .filter((status) => groups.some(({ counts }) => counts[status] > 0))
+    .map((status, index) => `${status} on ${groupSpread(groups, status, index === 0)}`);
+}
+
+/** `all 3 of pci, 1 of 4 in batch, none of general`, of the nodes that report the control. */
+export function groupSpread(groups: Groups, status: ShownStatus, withOthers = true): string {
+  const shares = groups.map(({ name, counts }) => ({
+    name: name || 'no group',
+    some: counts[status],
+    all: Object.values(counts).reduce((sum, count) => sum + count),
+    stale: counts.STALE,
+  }));
+  const having = shares.filter(({ some }) => some > 0).sort((a, b) => b.some / b.all - a.some / a.all);
+  const others = withOthers ? shares.filter(({ some }) => some === 0) : [];
+  const rest = having.slice(mostGroups);
+  const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
+  // A pass that is too old does not show that a pool is sound.
+  const doubt = (stale: number): string => (stale > 0 ? ` (${number(stale)} stale)` : '');
+  return [
+    ...having.slice(0, mostGroups).map(({ name, some, all }) => {
+      if (some < all || name === 'no group') return `${number(some)} of ${number(all)} in ${name}`;
+      return all > 1 ? `all ${number(all)} of ${name}` : `the one node of ${name}`;
+    }),
+    ...(rest.length > 0
+      ? [`${number(sum(rest.map(({ some }) => some)))} in ${plural(rest.length, 'more group')}`]
+      : []),
+    ...(others.length > mostSoundGroups
+      ? [`none of ${plural(others.length, 'other group')}${doubt(sum(others.map(({ stale }) => stale)))}`]
+      : others.map(
+          ({ name, stale }) =>
+            `none ${name === 'no group' ? 'outside a group' : `of ${name}`}${doubt(stale)}`,
+        )),
+  ].join(', ');
+}
+
+/** For nodes that are shown together, each of which has failed since a time of its own. Empty if none has. */
+export function sinceNote(nodes: readonly { node: string; failingSince?: string }[]): string {
+  const known = nodes.flatMap(({ node, failingSince }) =>
+    failingSince ? { node, at: utc(failingSince) } : [],
+  );
+  const times = [...groupBy(known, ({ at }) => at)].sort(([a], [b]) => compareText(a, b));
+  const [first] = times;
+  if (!first) return '';
+  if (first[1].length === nodes.length) return `Failing since ${first[0]}`;
+  const parts = times.map(([at, alike]) => `since ${at} on ${someOf(alike.map(({ node }) => node))}`);
+  const between = times.slice(1, -1).reduce((count, [, alike]) => count + alike.length, 0);
+  const shown =
+    times.length > mostTimes ? [parts[0], parts.at(-1), `${plural(between, 'node')} in between`] : parts;
+  return `Failing ${shown.join('; ')}`;
+}

@@ -1,0 +1,26 @@
+// Phrases about offenders. Nothing here may need Node.
+import { objectOf, type OffenderId } from '../../core/model/offender.js';
+import { number, plural } from '../../core/model/text.js';
+import type { OffenderCounts, OffenderJson } from './schemas.js';
+
+/** `DaemonSet/agent in shop`, or `ClusterRoleBinding/ops for Group:devs`. */
+export function offenderName(offender: OffenderId): string {
+  const { namespace, subject } = offender;
+  return `${objectOf(offender)}${namespace && ` in ${namespace}`}${subject && ` for ${subject}`}`;
+}
+
+/** `DaemonSet/agent in shop: container "agent": privileged: true`. */
+export function offenderLine(offender: OffenderJson): string {
+  return `${offenderName(offender)}: ${offender.detail}`;
+}
+
+/** `2 offenders, 1 waived, 4 expected`. */
+export function offenderTotals({ FAIL, WARN, WAIVED, EXPECTED }: OffenderCounts): string {
+  return [
+    FAIL + WARN > 0 ? plural(FAIL + WARN, 'offender') : WAIVED > 0 ? 'No open offender' : 'No offender',
+    WAIVED > 0 && `${number(WAIVED)} waived`,
+    EXPECTED > 0 && `${number(EXPECTED)} expected`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
