@@ -15,6 +15,8 @@ export interface WaiverFile extends Decisions {
 /** The last good version. */
 export interface FollowedWaivers extends WaiverFile {
   readonly lastReloadOk: boolean;
+  /** Why the last reload failed. */
+  readonly problem?: string;
   /** Never rejects. */
   reload(): Promise<void>;
 }
@@ -62,7 +64,7 @@ export async function followWaiverFile(path: string, options: FollowOptions): Pr
 
 async function reread(
   path: string,
-  followed: WaiverFile & { lastReloadOk: boolean },
+  followed: WaiverFile & { lastReloadOk: boolean; problem?: string },
   { log, onChange }: FollowOptions,
 ): Promise<void> {
   const { text: textBefore, lastReloadOk: okBefore } = followed;
@@ -72,10 +74,10 @@ async function reread(
       throw new UsageError(`${path} is empty, as if half written. To end every waiver, write "waivers: []".`);
     }
     if (read.text !== textBefore) Object.assign(followed, read);
-    followed.lastReloadOk = true;
+    Object.assign(followed, { lastReloadOk: true, problem: undefined });
     log.info({ file: path, waivers: followed.waivers.length }, 'reloaded the waivers');
   } catch (error) {
-    followed.lastReloadOk = false;
+    Object.assign(followed, { lastReloadOk: false, problem: messageOf(error) });
     log.error({ file: path }, `kept the last good waivers: ${messageOf(error)}`);
   }
   if (followed.text !== textBefore || followed.lastReloadOk !== okBefore) onChange();

@@ -4,10 +4,9 @@ import { ExpectedError, UsageError } from '../../../core/model/errors.js';
 import { oneLine, someOf } from '../../../core/model/text.js';
 import type { ClusterView } from '../../../decide/view/cluster-view.js';
 import { endOfDay, parseDay } from '../../../decide/waivers/expiry-date.js';
+import { defaultTerm } from '../../../show/report/drafts/entry.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { withStoredView } from '../stored-view.js';
-
-const defaultTerm = 90 * 24 * 3_600_000;
 
 export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 

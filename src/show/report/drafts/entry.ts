@@ -3,6 +3,8 @@ import { escapeGlob } from '../../../core/model/globs.js';
 import { cut, oneLine } from '../../../core/model/text.js';
 import type { Decisions, Scope } from '../../../core/model/waiver.js';
 
+export const defaultTerm = 90 * 24 * 3_600_000;
+
 export type Narrowing = Pick<Scope, 'groups' | 'nodes' | 'namespaces' | 'objects' | 'subjects'>;
 
 /** One waiver or review, for a person to finish. */
@@ -12,9 +14,11 @@ export interface DraftEntry {
   /** Names as they are: they are escaped here. */
   readonly narrowing?: Narrowing;
   readonly fields: Readonly<Record<string, string>>;
+  /** Ends its id. By default its namespaces do. */
+  readonly suffix?: string;
 }
 
-/** A list of a waiver file. Its ids are free of those that are `taken`. */
+/** A list of a waiver file. */
 export function draftText(
   list: keyof Decisions,
   advice: string,
@@ -22,9 +26,13 @@ export function draftText(
   taken: readonly string[],
 ): string {
   if (entries.length === 0) return `${list}: []\n`;
+  return `# ${advice}\n# Then run: kube-bench-exporter waivers check <file>\n${list}:\n${entriesText(entries, taken)}`;
+}
+
+/** Their ids are free of those that are `taken`. */
+export function entriesText(entries: readonly DraftEntry[], taken: readonly string[]): string {
   const ids = new Set(taken);
-  const texts = entries.map((entry) => entryText(entry, freeId(entry, ids)));
-  return `# ${advice}\n# Then run: kube-bench-exporter waivers check <file>\n${list}:\n${texts.join('\n')}`;
+  return entries.map((entry) => entryText(entry, freeId(entry, ids))).join('\n');
 }
 
 /** Written line by line for its comments. A JSON string is a YAML string, whatever it holds. */
@@ -48,8 +56,8 @@ function entryText({ control, comment, narrowing = {}, fields }: DraftEntry, id:
   return lines.map((line) => `  ${line}\n`).join('');
 }
 
-function freeId({ control, narrowing }: DraftEntry, taken: Set<string>): string {
-  const base = [control.benchmark, control.id, ...(narrowing?.namespaces ?? [])]
+function freeId({ control, narrowing, suffix }: DraftEntry, taken: Set<string>): string {
+  const base = [control.benchmark, control.id, ...(suffix ? [suffix] : (narrowing?.namespaces ?? []))]
     .join('-')
     .replace(/[^\w.]+/g, '-')
     .replace(/^\W+/, '')

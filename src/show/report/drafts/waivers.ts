@@ -56,7 +56,7 @@ function byPool(failing: NodeResult[], all: NodeResult[]): Part[] {
 }
 
 /** An entry for each namespace, and for each binding: lists of both would cover pairs that do not exist yet. */
-function byObject(offenders: OffenderView[]): Part[] {
+export function byObject(offenders: OffenderView[]): Part[] {
   const parts = groupBy(offenders, (one) => `${one.namespace} ${one.subject && objectOf(one)}`);
   return [...parts.values()].map((alike) => {
     const distinct = (pick: (offender: OffenderView) => string): string[] => [...new Set(alike.map(pick))];
