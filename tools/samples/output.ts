@@ -1,4 +1,5 @@
 import type { Check, SampleStatus, Target } from './check.js';
+import { openKubelet, sampleKubeletReply } from './configz.js';
 import { controlPlaneTargets } from './control-plane-targets.js';
 import { nodeTarget } from './node-target.js';
 import { policiesTarget } from './policies-target.js';
@@ -17,6 +18,12 @@ export interface SampleOptions {
   /** By control id: fields of kube-bench's own to overwrite, such as `test_desc` or `actual_value`. */
   fields?: Record<string, Record<string, unknown>>;
   benchmark?: string;
+  /** `1.18` is what kube-bench says when it cannot ask. */
+  detectedVersion?: string;
+  /** Ids of controls or sections, as given to `--skip`. */
+  skip?: string[];
+  /** Puts the kubelet's reply before the run, as a scan pod does, or why there is none. `open` overturns five PASSes. */
+  kubelet?: 'agrees' | 'open' | 'refused' | 'unreachable' | 'unreadable';
 }
 
 type Entry = { status: SampleStatus } & Record<string, unknown>;
@@ -25,13 +32,13 @@ type Entry = { status: SampleStatus } & Record<string, unknown>;
 export function sampleOutput(options: SampleOptions = {}): string {
   const sections = targetsOf(options).map((target) => {
     const tests = target.sections.map(({ id, text, checks }) => {
-      const results = checks.map((check) => entryOf(check, options));
+      const results = checks.map((check) => entryOf(check, id, options));
       return { section: id, type: '', ...tally(results, ''), desc: text, results };
     });
     return {
       id: target.id,
       version: options.benchmark ?? 'cis-1.12',
-      detected_version: '1.34',
+      detected_version: options.detectedVersion ?? '1.34',
       text: target.text,
       node_type: target.name,
       tests,
@@ -42,7 +49,14 @@ export function sampleOutput(options: SampleOptions = {}): string {
     };
   });
   const entries = sections.flatMap(({ tests }) => tests).flatMap(({ results }) => results);
-  return `${JSON.stringify({ Controls: sections, Totals: tally(entries, 'total_') })}\n`;
+  return `${replyOf(options)}${JSON.stringify({ Controls: sections, Totals: tally(entries, 'total_') })}\n`;
+}
+
+function replyOf(options: SampleOptions): string {
+  const { kubelet } = options;
+  if (kubelet === 'agrees' || kubelet === 'open')
+    return `${sampleKubeletReply(options, kubelet === 'open' ? openKubelet : {})}\n`;
+  return kubelet ? `${JSON.stringify({ kubeletconfig_error: kubelet })}\n` : '';
 }
 
 function targetsOf({ role = 'worker', withPolicies, withoutTargets = [] }: SampleOptions): Target[] {
@@ -54,17 +68,23 @@ function targetsOf({ role = 'worker', withPolicies, withoutTargets = [] }: Sampl
   return targets[role].filter(({ name }) => !withoutTargets.includes(name));
 }
 
-function entryOf(check: Check, { node = 'node', statuses, fields }: SampleOptions): Entry {
-  const status = statuses?.[check.id] ?? check.status;
+function entryOf(
+  check: Check,
+  section: string,
+  { node = 'node', statuses, fields, skip = [] }: SampleOptions,
+): Entry {
+  const status =
+    skip.includes(check.id) || skip.includes(section) ? 'INFO' : (statuses?.[check.id] ?? check.status);
   const skipped = status === 'INFO';
-  const measured = skipped ? undefined : check.measure?.(node, status === 'PASS');
+  const planned = check.measure?.(node, status === 'PASS');
+  const measured = skipped ? undefined : planned;
   const scored = status === 'FAIL' || (check.scored && status !== 'WARN');
   return {
     test_number: check.id,
     test_desc: `${check.title} (${check.scored ? 'Automated' : 'Manual'})`,
-    audit: measured?.audit ?? '',
+    audit: planned?.audit ?? '',
     AuditEnv: '',
-    AuditConfig: measured?.auditConfig ?? '',
+    AuditConfig: planned?.auditConfig ?? '',
     type: skipped ? 'skip' : check.measure ? '' : 'manual',
     remediation: check.remedy,
     test_info: [check.remedy],

@@ -3,6 +3,7 @@ import type { Evidence, Result } from '../../core/model/result.js';
 import { scanStatuses } from '../../core/model/status.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import { auditTrouble } from '../../decide/verdicts/audit-errors.js';
+import { ruleOf } from '../../decide/verdicts/rule-table.js';
 import { cap, evidenceCleaner } from '../redact/evidence.js';
 import type { JsonObject } from './json-scanner.js';
 
@@ -98,8 +99,9 @@ function entryOf(raw: JsonObject, control: Control, clean: (raw: Evidence) => Ev
   const auditError =
     said !== 'INFO' && (judged ?? (said === undefined || said === 'ERROR' || trouble?.failed === true));
   const status = said === undefined || (said === 'PASS' && auditError) ? 'ERROR' : said;
+  const rule = ruleOf(control);
   return {
-    result: { control, status, auditError, evidence: clean(evidence) },
+    result: { control, status, auditError, ...(rule && { rule }), evidence: clean(evidence) },
     trustsKubectl: status === 'PASS' && trouble?.asksCluster === true,
     kubectlRefused: trouble?.refused === true,
   };
