@@ -1,3 +1,5 @@
+import { productName } from './names.js';
+
 /** Gravest first. */
 export const severities = ['high', 'medium', 'low'] as const;
 export type Severity = (typeof severities)[number];
@@ -23,6 +25,8 @@ export interface Offender extends OffenderId {
   readonly firstSeen: number;
   /** Kubernetes' own, or this installation's. It fails nothing. */
   readonly expected?: true;
+  /** Among the gone: a workload that has had no pods since then. If it comes back unmended, it is not new. */
+  readonly idleSince?: number;
 }
 
 /** Offenders past the limit of what is kept. */
@@ -37,9 +41,21 @@ export interface ObjectChecks {
   /** The first look. What it found is not new. */
   readonly firstAt: number;
   readonly offenders: readonly Offender[];
-  /** New in the last 24 hours, and gone since. */
+  /** Those that were new in the last 24 hours, and idle workloads. */
   readonly gone: readonly Offender[];
   readonly omitted: readonly OmittedOffenders[];
+  /** Objects are checked no longer. The next scan drops all of this. */
+  readonly retired?: true;
+}
+
+/** On the cluster template's pod: the ids in its `--skip` that the exporter decides, with commas between. */
+export const leftToObjectsAnnotation = `${productName}/left-to-objects`;
+/** On the cluster template's Job: the exporter's own objects in its namespace, as `Deployment/a,RoleBinding/a`. */
+export const ownObjectsAnnotation = `${productName}/own-objects`;
+
+/** The same for an offender in every look. */
+export function offenderKey({ rule, namespace, kind, name, subject }: OffenderId & { rule: string }): string {
+  return `${rule}\0${namespace}\0${kind}\0${name}\0${subject}`;
 }
 
 /** `DaemonSet/calico-node`. */
