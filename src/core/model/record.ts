@@ -4,7 +4,7 @@ import type { Outcome, Result } from './result.js';
 import type { ScanStatus } from './status.js';
 import type { Recipe } from './attempt.js';
 import type { KubeletAnswer } from './kubelet.js';
-import type { ObjectChecks } from './offender.js';
+import type { ObjectChecks, Offender } from './offender.js';
 
 // Every time in the model is in milliseconds since the epoch.
 
@@ -12,6 +12,8 @@ import type { ObjectChecks } from './offender.js';
 export interface NodeRecord {
   readonly node: string;
   readonly uid: string;
+  /** Its pool at the last good scan, which nobody else can say once the node is gone. */
+  readonly group?: string;
   /** The last good scan. */
   readonly scan?: Scan;
   /** The last attempt, only while it is a failed one. */
@@ -50,10 +52,11 @@ export interface FailedAttempt extends Failure, Recipe {
   readonly incompleteCount: number;
 }
 
-export type Change = ControlChange | BenchmarkChange;
+export type Change = ControlChange | BenchmarkChange | OffenderChange;
 
 /** Enough to name a control that may no longer be reported. */
-export type ControlRef = Pick<Control, 'benchmark' | 'target' | 'id' | 'title' | 'manual'>;
+export type ControlRef = Pick<Control, 'benchmark' | 'target' | 'id' | 'title' | 'manual'> &
+  Pick<Outcome, 'rule'>;
 
 export interface ControlChange {
   /** `regressed`: PASS to FAIL, ERROR or an automated WARN. `mended`: the other way. `changed`: all else. */
@@ -62,8 +65,16 @@ export interface ControlChange {
   readonly control: ControlRef;
   readonly from: ScanStatus | 'ABSENT';
   readonly to: ScanStatus | 'ABSENT';
-  /** The node is new, and `from` is what the rest of its group has. */
+  /** The node is new, and `from` is what its group had. */
   readonly newNode?: true;
+  /** The id of the waiver that covered `to` at the time. */
+  readonly waiver?: string;
+}
+
+/** An offender came (`from` is ABSENT) or went (`to` is). */
+export interface OffenderChange extends Omit<ControlChange, 'kind' | 'newNode'> {
+  readonly kind: 'offender';
+  readonly offender: Omit<Offender, 'rule' | 'pods' | 'expected'>;
 }
 
 export interface BenchmarkChange {
@@ -74,4 +85,6 @@ export interface BenchmarkChange {
   /** Ids of the controls that only the new benchmark has, and that only the old one had. */
   readonly gained: readonly string[];
   readonly lost: readonly string[];
+  /** Ids of the waivers that covered a failing control before the switch, and no longer do. */
+  readonly lapsed?: readonly string[];
 }

@@ -1,14 +1,16 @@
-import type { BenchmarkChange, Change, ControlChange } from '../../core/model/record.js';
+import type { BenchmarkChange, Change, ControlChange, OffenderChange } from '../../core/model/record.js';
 import { isFailing, type Status } from '../../core/model/status.js';
 import { namesOffenders } from '../waivers/covers.js';
 import type { InForce } from './in-force.js';
 import { enforced, type Policy } from './policy.js';
 
-export type ControlChangeView = Omit<ControlChange, 'from' | 'to'> & {
+type Shown<C> = Omit<C, 'from' | 'to'> & {
   readonly from: Status | 'ABSENT';
   readonly to: Status | 'ABSENT';
 };
-export type ChangeView = ControlChangeView | BenchmarkChange;
+export type ControlChangeView = Shown<ControlChange>;
+export type OffenderChangeView = Shown<OffenderChange>;
+export type ChangeView = ControlChangeView | OffenderChangeView | BenchmarkChange;
 
 export function changeView(change: Change, policy: Policy, inForce: InForce): ChangeView {
   if (change.kind === 'benchmark') return change;

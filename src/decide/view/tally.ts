@@ -15,12 +15,15 @@ export interface ControlView {
   /** Nodes by status. A stale PASS is not among them. */
   readonly counts: StatusCounts;
   readonly stalePasses: number;
+  /** Those among the measured WARNs whose audit did not run. */
+  readonly unrunWarnings: number;
   /** The same for each group that reports it, by name. Nodes in no group are under '', and `_cluster` is not here. */
   readonly groups: ReadonlyMap<string, ShownCounts>;
 }
 
 interface Wording {
   nodes: number;
+  unrunWarnings: number;
   /** Under undefined for `_cluster`. */
   readonly byGroup: Map<string | undefined, ShownCounts>;
 }
@@ -60,7 +63,7 @@ export class Tally {
       .map((alike) =>
         controlView(
           alike[0][0],
-          alike.flatMap(([, { byGroup }]) => [...byGroup]),
+          alike.map(([, wording]) => wording),
         ),
       )
       .sort((a, b) => compareControls(a.control, b.control));
@@ -70,10 +73,16 @@ export class Tally {
     const group = view.name === clusterNodeName ? undefined : view.node.group;
     if (group !== undefined) this.states[view.state] += step;
     for (const finding of view.findings) {
-      const wording = entryOf(this.#wordings, finding.control, () => ({ nodes: 0, byGroup: new Map() }));
+      const wording = entryOf(this.#wordings, finding.control, () => ({
+        nodes: 0,
+        unrunWarnings: 0,
+        byGroup: new Map(),
+      }));
       const counts = entryOf(wording.byGroup, group, () => zeros(shownStatuses));
       counts[isStalePass(view, finding) ? 'STALE' : finding.status] += step;
       wording.nodes += step;
+      if (finding.auditError && finding.status === 'WARN' && !finding.control.manual)
+        wording.unrunWarnings += step;
       if (step < 0 && shownStatuses.every((status) => counts[status] === 0)) wording.byGroup.delete(group);
       if (wording.nodes === 0) this.#wordings.delete(finding.control);
       if (finding.waiver ?? finding.review ?? finding.offenders)
@@ -98,7 +107,9 @@ function decisionsIn({ waiver, review, offenders }: Finding): Decision[] {
   ];
 }
 
-function controlView(control: Control, parts: [string | undefined, ShownCounts][]): ControlView {
+function controlView(control: Control, wordings: Wording[]): ControlView {
+  const parts = wordings.flatMap(({ byGroup }) => [...byGroup]);
+  const unrunWarnings = wordings.reduce((sum, wording) => sum + wording.unrunWarnings, 0);
   const total = zeros(shownStatuses);
   const groups = new Map<string, ShownCounts>();
   for (const [group, counts] of parts.sort(([a = ''], [b = '']) => compareText(a, b))) {
@@ -106,5 +117,5 @@ function controlView(control: Control, parts: [string | undefined, ShownCounts][
     for (const sum of sums) for (const status of shownStatuses) sum[status] += counts[status];
   }
   const { STALE, ...counts } = total;
-  return { control, counts, stalePasses: STALE, groups };
+  return { control, counts, stalePasses: STALE, unrunWarnings, groups };
 }

@@ -7,11 +7,12 @@ import {
 } from '../../core/model/attempt.js';
 import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord, Scan, Update } from '../../core/model/record.js';
+import type { Outcome } from '../../core/model/result.js';
 import { bounded, changesBetween, failingSince, switchesBenchmark } from './changes.js';
 import { regressionsOnArrival } from './new-node.js';
 
 export interface Circumstances {
-  readonly node: Pick<ScanNode, 'name' | 'uid'>;
+  readonly node: Pick<ScanNode, 'name' | 'uid' | 'group'>;
   readonly now: number;
   peers(): readonly NodeRecord[];
   /** A saved file is taken as it is, even if it is older or has fewer targets than the last. */
@@ -69,7 +70,7 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
   const changes = previous
     ? changesBetween(previous.outcomes, results, changedAt)
     : regressionsOnArrival(results, circumstances.peers(), changedAt);
-  const outcomes = results.map(({ control, status, auditError }) => ({ control, status, auditError }));
+  const outcomes = results.map(outcomeOf);
   const firstAt = previous?.firstAt ?? at;
   const scan = {
     run,
@@ -77,17 +78,30 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
     firstAt,
     image,
     ...recipeOf(good),
+    ...(good.kubelet && { kubelet: good.kubelet }),
     outcomes,
     failingSince: failingSince(previous, outcomes, at),
   };
   return {
     record: {
-      node: record.node,
-      uid: record.uid,
+      ...record,
+      group: circumstances.node.group,
       scan,
+      attempt: undefined,
       changes: bounded([...record.changes, ...changes], now),
     },
     results,
+  };
+}
+
+function outcomeOf({ control, status, auditError, decidedBy, scannerStatus, rule }: Outcome): Outcome {
+  return {
+    control,
+    status,
+    auditError,
+    ...(decidedBy && { decidedBy }),
+    ...(scannerStatus && { scannerStatus }),
+    ...(rule !== undefined && { rule }),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Control } from '../../core/model/control.js';
+import { entryOf } from '../../core/model/group-by.js';
+import { memoize } from '../../core/model/memoize.js';
 import type { Outcome } from '../../core/model/result.js';
-import type { ScanStatus } from '../../core/model/status.js';
 
 /** Far above any real benchmark. Starting over costs some sharing, and nothing else. */
 const mostEntries = 20_000;
@@ -8,7 +9,7 @@ const mostEntries = 20_000;
 /** Holds each control's text, and each outcome, once for all nodes. */
 export class Catalog {
   readonly #shared = new Map<string, object>();
-  readonly #outcomes = new WeakMap<Control, Map<string, Outcome>>();
+  readonly #outcomes = memoize<Control, Map<string, Outcome>>(() => new Map());
 
   /** The first value that was made for `key`. */
   once<T extends object>(key: string, make: () => T): T {
@@ -24,12 +25,9 @@ export class Catalog {
     return this.once(JSON.stringify(value), () => value);
   }
 
-  outcome(control: Control, status: ScanStatus, auditError: boolean): Outcome {
-    let outcomes = this.#outcomes.get(control);
-    if (!outcomes) this.#outcomes.set(control, (outcomes = new Map<string, Outcome>()));
-    const key = auditError ? `${status}!` : status;
-    let outcome = outcomes.get(key);
-    if (!outcome) outcomes.set(key, (outcome = { control, status, auditError }));
-    return outcome;
+  outcome(outcome: Outcome): Outcome {
+    const { control, status, auditError, decidedBy, scannerStatus, rule } = outcome;
+    const key = [status, auditError, decidedBy, scannerStatus, rule].join();
+    return entryOf(this.#outcomes(control), key, () => outcome);
   }
 }

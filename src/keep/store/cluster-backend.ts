@@ -128,7 +128,20 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
 }
 
 function unpackAll({ binaryData = {} }: RecordMap): RecordDocument {
-  return { head: unpack(binaryData[headKey]), evidence: unpack(binaryData[evidenceKey]) };
+  const packed = binaryData[evidenceKey] ?? '';
+  return {
+    head: unpack(binaryData[headKey]),
+    evidenceCrc: crcOf(packed),
+    get evidence() {
+      return unpack(packed);
+    },
+  };
+}
+
+/** gzip ends in the checksum and the length of what it holds, four bytes each. */
+function crcOf(packed: string): number {
+  const end = Buffer.from(packed.slice(-16), 'base64');
+  return end.length < 8 ? 0 : end.readUInt32LE(end.length - 8);
 }
 
 function pack(bytes: Buffer): string {

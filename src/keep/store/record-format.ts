@@ -1,23 +1,32 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { recipeOf } from '../../core/model/attempt.js';
 import type { Control } from '../../core/model/control.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
+import type { Outcome } from '../../core/model/result.js';
 import type { Catalog } from './catalog.js';
-import { controlsSchema, recordFormat, storedRecordSchema, type StoredRecord } from './record-schema.js';
-import { recipeOf, type Recipe } from '../../core/model/attempt.js';
+import {
+  controlsSchema,
+  outcomesSchema,
+  recordFormat,
+  storedRecordSchema,
+  type StoredRecord,
+} from './record-schema.js';
 
 /** A record as bytes. */
 export interface RecordDocument {
   /** Two lines of JSON: the summary, and the controls' text. */
   readonly head: Buffer;
-  /** A line of JSON for each control. */
+  /** A line of JSON for each control. A backend may put off unpacking it until it is read. */
   readonly evidence: Buffer;
+  /** Where it is known without reading the evidence. */
+  readonly evidenceCrc?: number;
 }
 
 export type Unreadable = 'damaged' | 'newer';
 
 export function encodeRecord(
-  { node, uid, scan, attempt, changes }: NodeRecord,
+  { node, uid, group, scan, attempt, changes, objects }: NodeRecord,
   evidence: Buffer,
 ): RecordDocument {
   const controls = JSON.stringify(scan?.outcomes.map(({ control }) => control) ?? []);
@@ -25,20 +34,24 @@ export function encodeRecord(
     format: recordFormat,
     node,
     uid,
+    group,
     scan: scan && {
       run: scan.run,
       at: scan.at,
       firstAt: scan.firstAt,
       image: scan.image,
-      ...storedRecipe(scan),
+      ...recipeOf(scan),
+      kubelet: scan.kubelet,
       controlsHash: hashOf(controls),
       evidenceCrc: crc32(evidence),
       statuses: scan.outcomes.map(({ status }) => status),
       auditErrors: scan.outcomes.flatMap(({ auditError }, index) => (auditError ? [index] : [])),
+      verdicts: verdictsOf(scan.outcomes),
       failingSince: scan.failingSince,
     },
-    attempt: attempt && { ...attempt, ...storedRecipe(attempt) },
+    attempt,
     changes,
+    objects,
   };
   return { head: Buffer.from(`${JSON.stringify(summary)}\n${controls}\n`), evidence };
 }
@@ -49,52 +62,68 @@ export function runIn({ head }: Pick<RecordDocument, 'head'>): string | undefine
   return quoted && (JSON.parse(quoted) as string);
 }
 
-export function decodeRecord({ head, evidence }: RecordDocument, catalog: Catalog): NodeRecord | Unreadable {
+export function decodeRecord(document: RecordDocument, catalog: Catalog): NodeRecord | Unreadable {
+  const { head } = document;
   try {
     const summaryEnd = head.includes('\n') ? head.indexOf('\n') : head.length;
     const json = JSON.parse(head.toString('utf8', 0, summaryEnd)) as { format: number };
     if (json.format > recordFormat) return 'newer';
-    const { node, uid, scan, attempt, changes } = storedRecordSchema.parse(json);
-    if (scan && scan.evidenceCrc !== crc32(evidence)) return 'damaged';
+    const { node, uid, group, scan, attempt, changes, objects } = storedRecordSchema.parse(json);
+    if (scan && scan.evidenceCrc !== (document.evidenceCrc ?? crc32(document.evidence))) return 'damaged';
     return {
       node,
       uid,
+      ...(group !== undefined && { group }),
       scan: scan && decodeScan(scan, head.subarray(summaryEnd + 1, -1), catalog),
       attempt: attempt && { ...attempt, ...recipeOf(attempt) },
       changes: changes.map((one) =>
         one.kind === 'benchmark' ? one : { ...one, control: catalog.share(one.control) },
       ),
+      ...(objects && { objects }),
     };
   } catch {
     return 'damaged';
   }
 }
 
-function decodeScan(scan: NonNullable<StoredRecord['scan']>, controlsLine: Buffer, catalog: Catalog): Scan {
-  // Most nodes have the same controls, so their text is parsed once.
-  const controls = catalog.once(`${scan.controlsHash} ${crc32(controlsLine)}`, () => {
-    if (hashOf(controlsLine) !== scan.controlsHash) throw new Error('the controls do not match their hash');
-    return controlsSchema.parse(JSON.parse(controlsLine.toString())).map((control) => catalog.share(control));
-  });
-  if (controls.length !== scan.statuses.length) throw new Error('the statuses do not match the controls');
-  return {
-    run: scan.run,
-    at: scan.at,
-    firstAt: scan.firstAt,
-    image: scan.image,
-    ...recipeOf(scan),
-    outcomes: scan.statuses.map((status, index) =>
-      catalog.outcome(controls[index] as Control, status, scan.auditErrors.includes(index)),
-    ),
-    failingSince: scan.failingSince,
-  };
+type StoredScan = NonNullable<StoredRecord['scan']>;
+
+function decodeScan(scan: StoredScan, controlsLine: Buffer, catalog: Catalog): Scan {
+  const { run, at, firstAt, image, kubelet, failingSince } = scan;
+  const outcomes = decodeOutcomes(scan, controlsLine, catalog);
+  return { run, at, firstAt, image, ...recipeOf(scan), ...(kubelet && { kubelet }), outcomes, failingSince };
 }
 
-function storedRecipe({ templateHash, nodeTargetsOnly }: Recipe): Recipe {
-  return {
-    templateHash: nodeTargetsOnly ? `${templateHash}-node` : templateHash,
-    nodeTargetsOnly: undefined,
-  };
+/** Most nodes have the same controls, and many the same outcomes, so each list is parsed and held once. */
+function decodeOutcomes(scan: StoredScan, controlsLine: Buffer, catalog: Catalog): Outcome[] {
+  const controlsKey = `${scan.controlsHash} ${crc32(controlsLine)}`;
+  const outcomesKey = hashOf(JSON.stringify([scan.statuses, scan.auditErrors, scan.verdicts]));
+  return catalog.once(`${controlsKey} ${outcomesKey}`, () => {
+    const controls = catalog.once(controlsKey, () => {
+      if (hashOf(controlsLine) !== scan.controlsHash) throw new Error('the controls do not match their hash');
+      return controlsSchema.parse(JSON.parse(controlsLine.toString())).map((one) => catalog.share(one));
+    });
+    const { statuses, auditErrors, verdicts } = outcomesSchema.parse(scan);
+    if (controls.length !== statuses.length) throw new Error('the statuses do not match the controls');
+    const errors = new Set(auditErrors);
+    return statuses.map((status, index) =>
+      catalog.outcome({
+        control: controls[index] as Control,
+        status,
+        auditError: errors.has(index),
+        ...verdicts?.[index],
+      }),
+    );
+  });
+}
+
+/** By index, for the outcomes that a rule of ours has to do with. */
+function verdictsOf(outcomes: readonly Outcome[]): Record<number, Partial<Outcome>> {
+  return Object.fromEntries(
+    outcomes.flatMap(({ decidedBy, scannerStatus, rule }, index) =>
+      (decidedBy ?? scannerStatus ?? rule) ? [[index, { decidedBy, scannerStatus, rule }]] : [],
+    ),
+  );
 }
 
 function hashOf(controls: string | Buffer): string {

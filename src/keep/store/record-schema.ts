@@ -1,19 +1,24 @@
 import { z } from 'zod';
 import { failureReasons } from '../../core/model/failure.js';
+import { kubeletAnswers } from '../../core/model/kubelet.js';
+import { severities } from '../../core/model/offender.js';
 import { scanStatuses } from '../../core/model/status.js';
 
-// Format 1, as docs/architecture.md describes it. What users have stored must stay readable:
-// a change here needs a new number, a migration, and a sample in test/fixtures/records.
+// As docs/records.md describes it. Format 2 only adds to format 1, so one schema reads both. What users have
+// stored must stay readable: a change here needs a new number, and a sample in test/fixtures/records.
 
-export const recordFormat = 1;
+export const recordFormat = 2;
 
 const text = z.string();
 const time = z.number();
+const flag = z.literal(true).optional();
+const status = z.enum(scanStatuses);
 
-const controlRef = z.object({ benchmark: text, target: text, id: text, title: text, manual: z.boolean() });
+const named = z.object({ benchmark: text, target: text, id: text, title: text, manual: z.boolean() });
+export const controlRefSchema = named.extend({ rule: text.optional() });
 
 export const controlsSchema = z.array(
-  controlRef.extend({
+  named.extend({
     chapter: text,
     chapterTitle: text,
     section: text,
@@ -23,16 +28,27 @@ export const controlsSchema = z.array(
   }),
 );
 
-const side = z.enum([...scanStatuses, 'ABSENT']);
+const offender = z.object({
+  namespace: text,
+  kind: text,
+  name: text,
+  subject: text,
+  rule: text,
+  severity: z.enum(severities),
+  detail: text,
+  pods: z.number(),
+  firstSeen: time,
+  expected: flag,
+});
 
-const change = z.discriminatedUnion('kind', [
-  z.object({
-    kind: z.enum(['regressed', 'mended', 'changed']),
-    at: time,
-    control: controlRef,
-    from: side,
-    to: side,
-    newNode: z.literal(true).optional(),
+const side = z.enum([...scanStatuses, 'ABSENT']);
+const step = z.object({ at: time, control: controlRefSchema, from: side, to: side, waiver: text.optional() });
+
+export const changeSchema = z.discriminatedUnion('kind', [
+  step.extend({ kind: z.enum(['regressed', 'mended', 'changed']), newNode: flag }),
+  step.extend({
+    kind: z.literal('offender'),
+    offender: offender.omit({ rule: true, pods: true, expected: true }),
   }),
   z.object({
     kind: z.literal('benchmark'),
@@ -41,13 +57,28 @@ const change = z.discriminatedUnion('kind', [
     to: text,
     gained: z.array(text),
     lost: z.array(text),
+    lapsed: z.array(text).optional(),
   }),
 ]);
 
+const verdict = z.object({
+  decidedBy: z.enum(['kubelet', 'objects']).optional(),
+  scannerStatus: status.optional(),
+  rule: text.optional(),
+});
+
+/** What most nodes have in common. */
+export const outcomesSchema = z.object({
+  statuses: z.array(status),
+  auditErrors: z.array(z.number()),
+  verdicts: z.record(text, verdict).optional(),
+});
+
 export const storedRecordSchema = z.object({
-  format: z.literal(recordFormat),
+  format: z.literal([1, recordFormat]),
   node: text,
   uid: text,
+  group: text.optional(),
   scan: z
     .object({
       run: text,
@@ -55,10 +86,14 @@ export const storedRecordSchema = z.object({
       firstAt: time,
       image: text,
       templateHash: text,
+      nodeTargetsOnly: flag,
+      kubelet: z.enum(kubeletAnswers).optional(),
       controlsHash: text,
       evidenceCrc: z.number(),
-      statuses: z.array(z.enum(scanStatuses)),
-      auditErrors: z.array(z.number()),
+      // Checked by `outcomesSchema`, once for all the nodes that have the same.
+      statuses: z.unknown(),
+      auditErrors: z.unknown(),
+      verdicts: z.unknown().optional(),
       failingSince: z.record(text, time),
     })
     .optional(),
@@ -69,11 +104,25 @@ export const storedRecordSchema = z.object({
       reason: z.enum(failureReasons),
       message: text,
       templateHash: text,
+      nodeTargetsOnly: flag,
       count: z.number(),
       incompleteCount: z.number(),
     })
     .optional(),
-  changes: z.array(change),
+  changes: z.array(changeSchema),
+  objects: z
+    .object({
+      at: time,
+      firstAt: time,
+      offenders: z.array(offender),
+      gone: z.array(offender),
+      omitted: z.array(
+        offender
+          .pick({ rule: true, severity: true, namespace: true, expected: true })
+          .extend({ count: z.number() }),
+      ),
+    })
+    .optional(),
 });
 
 export type StoredRecord = z.infer<typeof storedRecordSchema>;

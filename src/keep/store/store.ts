@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/model/errors.js';
@@ -7,7 +8,7 @@ import { recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
 import { encodeEvidence, evidenceIn, shedEvidence } from './evidence-lines.js';
 import { decodeRecord, encodeRecord, type RecordDocument } from './record-format.js';
-import { isOlder, isSame } from './record-order.js';
+import { isOlder } from './record-order.js';
 
 /** Must be pure: after a conflict it is asked again. Undefined changes nothing. */
 export type Transition = (current: NodeRecord | undefined) => Update | undefined;
@@ -206,7 +207,7 @@ export class Store {
 
   #set(key: string, record: NodeRecord): void {
     const known = this.#records.get(record.node);
-    if (known && isSame(record, known)) return;
+    if (known && isDeepStrictEqual(record, known)) return;
     this.#nodesByKey.set(key, record.node);
     this.#records.set(record.node, record);
     for (const listener of this.#listeners) listener(record.node);

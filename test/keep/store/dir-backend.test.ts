@@ -54,7 +54,7 @@ test('the lock of a killed process does not keep a record from being written', a
   const lastTouched = new Date(Date.now() - 4500);
   utimesSync(`${fileOf('a')}.lock`, lastTouched, lastTouched);
   await open().update('a', applying(good(noon, { x: 'PASS' })));
-  t.regex(head('a'), /^\{"format":1,"node":"a"/);
+  t.regex(head('a'), /^\{"format":2,"node":"a"/);
 });
 
 test('on a full disk the old record stays whole, and the new result is served', async (t) => {
