@@ -17,6 +17,9 @@ const sources = {
   kubectl: { conda: 'kubernetes-client=1.34' },
   helm: { conda: 'kubernetes-helm' },
   actionlint: { conda: 'actionlint' },
+  weed: { conda: 'seaweedfs' },
+  rclone: { conda: 'rclone' },
+  trivy: { conda: 'trivy', benchOnly: true },
   prometheus: {},
   promtool: {},
   alertmanager: { aliases: ['prometheus-alertmanager'] },
@@ -26,10 +29,14 @@ const sources = {
 interface Source {
   conda?: string;
   aliases?: string[];
+  benchOnly?: true;
 }
 
 export type Program = keyof typeof sources;
-export const allPrograms = Object.keys(sources) as Program[];
+/** All that the tests need. */
+export const allPrograms = (Object.keys(sources) as Program[]).filter(
+  (program) => !('benchOnly' in sources[program]),
+);
 export const controlPlanePrograms: Program[] = ['etcd', 'kube-apiserver', 'kube-controller-manager'];
 
 class MissingProgramError extends Error {}

@@ -1,4 +1,5 @@
 import type { Options } from '../../core/config/options.js';
+import type { Clock } from '../../core/model/clock.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { viewResults } from '../../decide/view/results.js';
 import { policyFrom } from './policy.js';
@@ -7,6 +8,7 @@ import type { Source } from './source.js';
 import { noDecisions, type Decisions } from '../../core/model/waiver.js';
 
 export interface Session extends Source {
+  readonly now: Clock;
   readonly view: () => ClusterView;
 }
 
@@ -28,7 +30,8 @@ export async function withSession<T>(
       ownWaivers ?? (await daemonWaivers(source.waiverText)),
     );
     const results = { ...source, records: source.store.records, policy: () => policy };
-    return await work({ ...source, view: () => viewResults(results, Date.now()) });
+    const { now = Date.now } = source;
+    return await work({ ...source, now, view: () => viewResults(results, now()) });
   } finally {
     source.close();
   }

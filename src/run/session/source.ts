@@ -1,4 +1,5 @@
 import type { Options } from '../../core/config/options.js';
+import type { Clock } from '../../core/model/clock.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { Store } from '../../keep/store/store.js';
 
@@ -8,6 +9,10 @@ export interface Source {
   readonly cluster: string;
   readonly store: Store;
   readonly inventory: Inventory;
+  /** The API server's clock, where there is one. */
+  readonly now?: Clock;
+  /** When the daemon's watches of objects were last known to be current. */
+  objectsSeenAt?(): number;
   readonly waiverText?: string | undefined;
   /** Why the results may not be all there are. The command still answers, and exits 1. */
   readonly problems: readonly string[];
