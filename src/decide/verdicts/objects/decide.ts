@@ -1,0 +1,71 @@
+import type { Control } from '../../../core/model/control.js';
+import { objectOf, type ObjectChecks, type Offender } from '../../../core/model/offender.js';
+import type { Evidence, Outcome, Result } from '../../../core/model/result.js';
+import type { ScanStatus } from '../../../core/model/status.js';
+import { plural } from '../../../core/model/text.js';
+import { overturn } from '../overturn.js';
+import { ruleOf } from '../rule-table.js';
+import { rules, type Rule, type RuleName } from './rules.js';
+
+const namedInEvidence = 3;
+
+/** Gives the objects the last word on each control that has a rule. It may be asked again of its own answer. */
+export function decideByObjects(results: readonly Result[], objects: ObjectChecks): Result[] {
+  return results.map((result) => {
+    const name = objectRuleOf(result.control);
+    if (name === undefined || result.status === 'INFO') return result;
+    const rule = rules[name];
+    const isOpen = (some: Pick<Offender, 'rule' | 'expected'>): boolean =>
+      some.rule === name && !some.expected;
+    const named = objects.offenders.filter(isOpen);
+    const count = objects.omitted.filter(isOpen).reduce((sum, some) => sum + some.count, named.length);
+
+    const decided = overturn(result, { by: 'objects', passes: count === 0 });
+    const isManual = count === 0 && rule.partial !== undefined;
+    const status = isManual ? 'WARN' : decided.status;
+    const said = saidByScanner(result);
+    return {
+      control: isManual ? { ...result.control, manual: true } : decided.control,
+      status,
+      auditError: false,
+      decidedBy: 'objects',
+      ...(said !== undefined && said !== status && { scannerStatus: said }),
+      rule: name,
+      evidence: evidenceOf(rule, named, count),
+    };
+  });
+}
+
+export function objectRuleOf(control: Control): RuleName | undefined {
+  const name = control.target === 'policies' ? (ruleOf(control) as RuleName | undefined) : undefined;
+  return name === 'default-sa' && /^(?:eks|gke|aks)-/.test(control.benchmark) ? 'default-sa-pods' : name;
+}
+
+/** Only a measurement can be overturned, and kube-bench is not held to objects that came after it looked. */
+function saidByScanner({
+  control,
+  status,
+  auditError,
+  decidedBy,
+  scannerStatus,
+}: Outcome): ScanStatus | undefined {
+  if (decidedBy === 'objects') return scannerStatus;
+  return control.manual || auditError ? undefined : status;
+}
+
+function evidenceOf({ expects, partial }: Rule, named: readonly Offender[], count: number): Evidence {
+  const names = named.slice(0, namedInEvidence).map(nameOf);
+  const more = count > names.length ? ` and ${count - names.length} more` : '';
+  const which = names.length > 0 ? `: ${names.join(', ')}${more}` : '';
+  return {
+    actual: count === 0 ? 'No offender' : `${plural(count, 'offender')}${which}`,
+    expected: expects,
+    reason: partial ?? '',
+    audit: '',
+  };
+}
+
+function nameOf(offender: Offender): string {
+  const { namespace, subject } = offender;
+  return `${objectOf(offender)}${namespace && ` in ${namespace}`}${subject && ` (${subject})`}`;
+}

@@ -1,0 +1,61 @@
+import type { ClusterObjects } from './cluster-objects.js';
+import { found, type Found } from './found.js';
+import { rbacOffenders } from './rbac-offenders.js';
+import { workloadKey, workloadOffenders } from './workload-offenders.js';
+
+const stockInDefault = new Set([
+  'Service/kubernetes',
+  'ServiceAccount/default',
+  'ConfigMap/kube-root-ca.crt',
+]);
+
+/** Every offender against every rule, each once. */
+export function* findOffenders(objects: ClusterObjects): Iterable<Found> {
+  const finders = [
+    workloadOffenders,
+    rbacOffenders,
+    accounts,
+    namespaces,
+    certificateRequests,
+    defaultNamespace,
+  ];
+  for (const find of finders) {
+    for (const offender of find(objects)) {
+      yield offender;
+      if (offender.rule === 'default-sa') yield { ...offender, rule: 'default-sa-pods' };
+    }
+  }
+}
+
+function* accounts(objects: ClusterObjects): Iterable<Found> {
+  for (const account of objects.accounts) {
+    if (account.name === 'default' && account.automount !== false)
+      yield found('default-sa', account, `automountServiceAccountToken: ${account.automount ?? 'unset'}`);
+  }
+}
+
+function* namespaces(objects: ClusterObjects): Iterable<Found> {
+  const withPolicy = new Set(objects.networkPolicies.map(({ namespace }) => namespace));
+  for (const namespace of objects.namespaces) {
+    const { name, enforces = 'unset', isTerminating } = namespace;
+    // Its policies are deleted before it is.
+    if (isTerminating) continue;
+    if (enforces !== 'baseline' && enforces !== 'restricted')
+      yield found('pss', namespace, `pod-security.kubernetes.io/enforce: ${enforces}`);
+    if (!withPolicy.has(name)) yield found('netpol', namespace, 'no NetworkPolicy');
+  }
+}
+
+function certificateRequests(objects: ClusterObjects): Found[] {
+  return objects.certificateRequests
+    .filter(({ namesMasters }) => namesMasters)
+    .map((request) => found('masters', request, 'asks for the organisation system:masters'));
+}
+
+/** What has pods there is named with them. */
+function defaultNamespace(objects: ClusterObjects): Found[] {
+  const withPods = new Set(objects.pods.filter(({ namespace }) => namespace === 'default').map(workloadKey));
+  return [...objects.inDefault, ...objects.accounts.filter(({ namespace }) => namespace === 'default')]
+    .filter((one) => !stockInDefault.has(`${one.kind}/${one.name}`) && !withPods.has(workloadKey(one)))
+    .map((one) => found('default-ns', one, 'namespace: default', { expected: objects.isOwn(one) }));
+}

@@ -1,0 +1,57 @@
+import type { Binding, ClusterObjects, Role } from './cluster-objects.js';
+import { detailOf, found, type Found } from './found.js';
+import type { RuleName } from './rules.js';
+import { hasStockWildcards, isStockSubject } from './stock-rbac.js';
+
+const subjectRules = new Map<string, RuleName>([
+  ['Group:system:masters', 'masters'],
+  ['User:system:anonymous', 'anonymous'],
+  ['Group:system:unauthenticated', 'unauthenticated'],
+  ['Group:system:authenticated', 'authenticated'],
+]);
+
+const everyone = new Set([
+  'User:system:anonymous',
+  'Group:system:unauthenticated',
+  'Group:system:authenticated',
+  'Group:system:serviceaccounts',
+]);
+
+const defaultAccount = /^(?:ServiceAccount:[^/]+\/|User:system:serviceaccount:[^:]+:)default$/;
+
+export function* rbacOffenders(objects: ClusterObjects): Iterable<Found> {
+  const roles = new Map(objects.roles.map((role) => [`${role.namespace}/${role.name}`, role]));
+  for (const role of objects.roles) {
+    // An aggregated role's rules are copies. The role to edit is named by itself.
+    if (role.wildcards && !role.isAggregated)
+      yield found('wildcard', role, role.wildcards, { expected: hasStockWildcards(role) });
+  }
+  for (const binding of objects.bindings) {
+    const { kind, name } = binding.role;
+    const role = roles.get(`${kind === 'Role' ? binding.namespace : ''}/${name}`);
+    yield* bindingOffenders(binding, role, objects.isOwn(binding));
+  }
+}
+
+function* bindingOffenders(binding: Binding, role: Role | undefined, isOwn: boolean): Iterable<Found> {
+  const { kind, name } = binding.role;
+  const bound = detailOf([`bound to ${kind} "${name}"`]);
+  const grants = ((binding.namespace ? role?.inNamespace : role?.clusterWide) ?? []).map(
+    ([rule, rights]): [RuleName, string] => [rule, detailOf([`${kind} "${name}" grants ${rights}`])],
+  );
+  if (kind === 'ClusterRole' && name === 'cluster-admin') grants.push(['admin', bound]);
+
+  for (const subject of binding.subjects) {
+    const isStock = isStockSubject(binding, subject);
+    const expected = isStock || (isOwn && subject.startsWith(`ServiceAccount:${binding.namespace}/`));
+    // No stock role grants these to everyone, so such a role has been edited.
+    const particulars = everyone.has(subject)
+      ? { subject, severity: 'high' as const }
+      : { subject, expected };
+    for (const [rule, detail] of grants) yield found(rule, binding, detail, particulars);
+
+    const rule = subjectRules.get(subject);
+    if (rule) yield found(rule, binding, bound, { subject, expected: isStock });
+    if (defaultAccount.test(subject)) yield found('default-sa', binding, bound, { subject });
+  }
+}

@@ -1,0 +1,42 @@
+import { groupBy } from '../../../core/model/group-by.js';
+import type { Account, ClusterObjects, PodGroup } from './cluster-objects.js';
+import { found, type Found, type Named } from './found.js';
+import type { PodFacts } from './pod-rules.js';
+import type { RuleName } from './rules.js';
+
+type Fault = PodFacts['faults'][number];
+
+export function workloadKey({ namespace, kind, name }: Omit<Named, 'createdAt'>): string {
+  return `${namespace}/${kind}/${name}`;
+}
+
+/** One offender for each rule and top controller, however many of its pods break the rule, and in whatever way. */
+export function* workloadOffenders(objects: ClusterObjects): Iterable<Found> {
+  const accounts = new Map(objects.accounts.map((one) => [`${one.namespace}/${one.name}`, one]));
+  for (const groups of groupBy(objects.pods, workloadKey).values()) {
+    const expected = objects.isOwn(groups[0]);
+    const offenders = new Map<RuleName, Found>();
+    // The oldest pods give the detail, so that it changes once in a rollout.
+    for (const group of groups.sort((a, b) => a.createdAt - b.createdAt)) {
+      const account = accounts.get(`${group.namespace}/${group.facts.account}`);
+      for (const [rule, detail] of [...group.facts.faults, ...faultsInContext(group, account)]) {
+        const first = offenders.get(rule);
+        const pods = (first?.pods ?? 0) + group.count;
+        offenders.set(rule, first ? { ...first, pods } : found(rule, group, detail, { pods, expected }));
+      }
+    }
+    yield* offenders.values();
+  }
+}
+
+function faultsInContext({ namespace, facts }: PodGroup, account: Account | undefined): Fault[] {
+  const faults: Fault[] = [];
+  if (facts.account && (facts.automount ?? account?.automount ?? true))
+    faults.push(['token', facts.automount ? mountsToken : inheritsToken]);
+  if (facts.account === 'default') faults.push(['default-sa-pods', 'serviceAccountName: default']);
+  if (namespace === 'default') faults.push(['default-ns', 'namespace: default']);
+  return faults;
+}
+
+const mountsToken = 'automountServiceAccountToken: true';
+const inheritsToken = 'automountServiceAccountToken: unset, and not false on its service account';
