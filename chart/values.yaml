@@ -22,6 +22,8 @@ config:
   store: cluster
   # Scans at once.
   concurrency: 10
+  # Decide the policy controls from the cluster's objects, and name offenders. With 'off', kube-bench's slow audits do.
+  objectChecks: auto
   # Post an Event on a Node that regresses. Needs a Role in the namespace "default", where such Events live.
   nodeEvents: true
   # Keep a ClusterPolicyReport per node, for Policy Reporter.
@@ -39,8 +41,42 @@ waivers: []
 #    reason: Set by the provider's image
 #    owner: platform-team
 #    expires: '2027-06-30'
-# Or a ConfigMap of your own, with the key waivers.yaml.
+# People's verdicts on manual controls, likewise. `kube-bench-exporter reviews draft` writes the entries.
+reviews: []
+#  - id: user-certificates
+#    controls: ['3.1.1']
+#    benchmark: cis-1.12
+#    verdict: pass
+#    reason: People sign in through OIDC only
+#    reviewer: security-team
+#    reviewed: '2026-12-01'
+#    expires: '2027-03-01'
+# In place of both, a ConfigMap of your own, with the key waivers.yaml.
 existingWaiversConfigMap: ''
+
+# Keeps every past state, for `report --at` and `audit` (docs/archive.md). Set `bucket`, or enable `volume`.
+archive:
+  # Such as s3://audit/production.
+  bucket: ''
+  # Of an S3 server other than AWS's.
+  endpoint: ''
+  region: ''
+  # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Empty: the service account's role.
+  credentialsSecret: ''
+  # A Secret whose key.pem, an Ed25519 private key, signs the archive.
+  keySecret: ''
+  # `helm uninstall` leaves the claim.
+  volume:
+    enabled: false
+    existingClaim: ''
+    storageClass: ''
+    # Several replicas need ReadWriteMany.
+    accessMode: ReadWriteOnce
+    size: 5Gi
+
+serviceAccount:
+  # On the exporter's, such as eks.amazonaws.com/role-arn.
+  annotations: {}
 
 # The pods that check each node. Image, benchmark, labels, annotations and priority are the cluster scanner's too.
 scanner:
@@ -52,6 +88,9 @@ scanner:
   benchmark: ''
   # A ConfigMap of benchmark files (node.yaml, policies.yaml, ...) that takes the place of the folder of `benchmark`.
   benchmarkConfigMap: ''
+  # Each pod asks its own kubelet for the settings in force, as kube-bench misses drop-ins. Needs Kubernetes 1.33.
+  kubeletConfig: true
+  kubeletPort: 10250
   # Quoted ids of controls or groups not to run. They show as INFO; a waiver keeps the truth.
   skip: []
   # In place of the platform's arguments. Keep --json, and force no control-plane target.
@@ -119,6 +158,7 @@ serviceMonitor:
   # kube-prometheus-stack selects by `release: <its release name>`.
   additionalLabels: {}
   interval: 60s
+  # Cut to the interval, if that is shorter.
   scrapeTimeout: 30s
   relabelings: []
   metricRelabelings: []
@@ -131,6 +171,7 @@ prometheusRule:
   # Where your copy of docs/alerts.md is, for each alert's runbook_url.
   runbookUrl: ''
   # Added to every alert, for routing. Not `cluster`, by which the rules keep clusters apart.
+  # `namespace` is the release's, unless set here. An offender's alert keeps the offender's.
   ruleLabels: {}
   # Names of alerts to leave out.
   disabled: []

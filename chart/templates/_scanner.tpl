@@ -77,7 +77,6 @@ spec:
             - name: kube-bench
               image: {{ $scanner.image | quote }}
               imagePullPolicy: {{ $scanner.imagePullPolicy }}
-              command: [kube-bench]
               args: {{ concat $args (.values.extraArgs | default list) | toJson }}
-              {{- include "kube-bench-exporter.fields" (merge .container (dict "resources" .values.resources "volumeMounts" $mounts)) | nindent 14 }}
+              {{- include "kube-bench-exporter.fields" (merge .container (dict "command" (list "kube-bench") "resources" .values.resources "volumeMounts" $mounts)) | nindent 14 }}
 {{- end }}

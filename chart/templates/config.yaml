@@ -9,6 +9,15 @@
 {{- else }}
 {{- $_ := set $config "cacheDir" "/var/lib/kube-bench-exporter" }}
 {{- end }}
+{{- with .Values.archive }}
+{{- if .bucket }}{{ $_ := set $config "archive" (print "s3://" (trimPrefix "s3://" .bucket)) }}{{ end }}
+{{- if (.volume).enabled }}{{ $_ := set $config "archive" "/var/lib/kube-bench-archive/archive" }}{{ end }}
+{{- with .endpoint }}{{ $_ := set $config "archiveEndpoint" . }}{{ end }}
+{{- if .keySecret }}{{ $_ := set $config "archiveKey" "/etc/kube-bench-exporter/archive-key/key.pem" }}{{ end }}
+{{- if and (not $config.archive) (or .endpoint .keySecret .credentialsSecret) }}
+{{- fail "The archive has no place. Set archive.bucket, or archive.volume.enabled." }}
+{{- end }}
+{{- end }}
 {{- if .Values.secure.enabled }}
 {{- $_ := set $config "auth" "kubernetes" }}
 {{- if .Values.secure.existingSecret }}
@@ -41,6 +50,7 @@ metadata:
 data:
   waivers.yaml: |
     {{- dict "waivers" (.Values.waivers | default list) | toYaml | nindent 4 }}
-{{- else if .Values.waivers }}
-{{- fail "Set either waivers or existingWaiversConfigMap, not both." }}
+    {{- with .Values.reviews }}{{ dict "reviews" . | toYaml | nindent 4 }}{{ end }}
+{{- else if or .Values.waivers .Values.reviews }}
+{{- fail "Set either waivers and reviews, or existingWaiversConfigMap, not both." }}
 {{- end }}

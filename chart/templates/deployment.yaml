@@ -2,6 +2,9 @@
 {{- $inFiles := eq .Values.config.store "dir" }}
 {{- $scheme := ternary "HTTPS" "HTTP" .Values.secure.enabled }}
 {{- $certificate := and .Values.secure.enabled .Values.secure.existingSecret }}
+{{- $archive := .Values.archive | default dict }}
+{{- $archiveVolume := $archive.volume | default dict }}
+{{- $oneAtATime := or .Values.persistence.enabled (and $archiveVolume.enabled (ne (toString $archiveVolume.accessMode) "ReadWriteMany")) | empty | not }}
 {{- if and $inFiles (gt (int .Values.replicas) 1) }}
 {{- fail "Replicas share results only through the cluster. Set config.store=cluster, or replicas=1." }}
 {{- end }}
@@ -18,8 +21,8 @@ spec:
     type: RollingUpdate
     rollingUpdate:
       # A new pod is ready before an old one goes, unless they would need the same volume.
-      maxSurge: {{ ternary 0 1 .Values.persistence.enabled }}
-      maxUnavailable: {{ ternary 1 0 .Values.persistence.enabled }}
+      maxSurge: {{ ternary 0 1 $oneAtATime }}
+      maxUnavailable: {{ ternary 1 0 $oneAtATime }}
   selector:
     matchLabels:
       {{- include "kube-bench-exporter.selector" . | nindent 6 }}
@@ -29,6 +32,10 @@ spec:
         {{- include "kube-bench-exporter.labels" (list . "exporter" .Values.podLabels) | nindent 8 }}
       annotations:
         checksum/config: {{ include "kube-bench-exporter.config" . | sha256sum | quote }}
+        {{- with (.Values.serviceAccount).annotations }}
+        # A cloud's credentials are given to a pod only when it is made.
+        checksum/account: {{ toYaml . | sha256sum | quote }}
+        {{- end }}
         {{- if .Values.scrapeAnnotations }}
         prometheus.io/scrape: "true"
         prometheus.io/port: "9980"
@@ -65,9 +72,16 @@ spec:
             # As a variable, it also serves the commands that `kubectl exec` runs.
             - name: KUBE_BENCH_EXPORTER_CONFIG
               value: /etc/kube-bench-exporter/config/config.yaml
+            {{- with $archive.region }}
+            - { name: AWS_REGION, value: {{ quote . }} }
+            {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- with $archive.credentialsSecret }}
+          envFrom:
+            - secretRef: { name: {{ quote . }} }
+          {{- end }}
           ports:
             - { name: metrics, containerPort: 9980, protocol: TCP }
           startupProbe:
@@ -93,6 +107,12 @@ spec:
             {{- if $inFiles }}
             - { name: results, mountPath: /var/lib/kube-bench-exporter }
             {{- end }}
+            {{- if $archiveVolume.enabled }}
+            - { name: archive, mountPath: /var/lib/kube-bench-archive }
+            {{- end }}
+            {{- if $archive.keySecret }}
+            - { name: archive-key, mountPath: /etc/kube-bench-exporter/archive-key, readOnly: true }
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -115,6 +135,16 @@ spec:
         {{- else if $inFiles }}
         - name: results
           emptyDir: {}
+        {{- end }}
+        {{- if $archiveVolume.enabled }}
+        - name: archive
+          persistentVolumeClaim:
+            claimName: {{ $archiveVolume.existingClaim | default (print (include "kube-bench-exporter.cronjob" .) "-archive") }}
+        {{- end }}
+        {{- with $archive.keySecret }}
+        - name: archive-key
+          secret:
+            secretName: {{ quote . }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

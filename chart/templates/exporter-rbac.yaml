@@ -27,6 +27,10 @@ namespace:
   {{- end }}
 cluster:
   - { apiGroups: [""], resources: [nodes], verbs: [get, list, watch] }
+  {{- if ne $config.strategy "daemonset" }}
+  # To warn where scans would keep Karpenter from removing nodes.
+  - { apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list] }
+  {{- end }}
   {{- if .Values.secure.enabled }}
   - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
@@ -50,6 +54,10 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "kube-bench-exporter.metadata" (list . "exporter") | nindent 2 }}
+  {{- with (.Values.serviceAccount).annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" $name "subjects" $self "rules" $rules.namespace "namespace" .Release.Namespace) }}
 {{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" $name "subjects" $self "rules" $rules.cluster) }}
 {{- if .Values.config.nodeEvents }}

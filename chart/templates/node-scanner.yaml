@@ -3,14 +3,23 @@
 {{- $scanner := .Values.scanner }}
 {{- $volumes := list }}
 {{- $mounts := list }}
+{{- $readOnly := dict "readOnly" true }}
+{{- /* Else what is mounted below a path, other pods' volumes among it, stays writable. */}}
+{{- if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}{{ $_ := set $readOnly "recursiveReadOnly" "IfPossible" }}{{ end }}
 {{- range $index, $path := concat ($scanner.hostPaths | default $platform.hostPaths) ($scanner.extraHostPaths | default list) | uniq }}
 {{- $name := printf "host-%d" $index }}
 {{- /* The host's programs must not hide the image's own. */}}
 {{- $mountPath := eq $path "/usr/bin" | ternary "/usr/local/mount-from-host/bin" $path }}
 {{- $volumes = append $volumes (dict "name" $name "hostPath" (dict "path" $path)) }}
-{{- $mounts = append $mounts (dict "name" $name "mountPath" $mountPath "readOnly" true) }}
+{{- $mounts = append $mounts (merge (dict "name" $name "mountPath" $mountPath) $readOnly) }}
 {{- end }}
-{{- include "kube-bench-exporter.scannerAccount" (dict "root" . "role" "node" "rules" list) }}
+{{- $ask := dict "container" dict "rules" list }}
+{{- /* On unless turned off: --reuse-values leaves out the default of a value that the last chart lacked. */}}
+{{- if ne (toString $scanner.kubeletConfig) "false" }}
+{{- $ask = .Files.Get "files/ask-kubelet.yaml" | fromYaml }}
+{{- with $scanner.kubeletPort }}{{ $_ := set (last $ask.container.env) "value" (int . | toString) }}{{ end }}
+{{- end }}
+{{- include "kube-bench-exporter.scannerAccount" (dict "root" . "role" "node" "rules" $ask.rules) }}
 ---
 {{ include "kube-bench-exporter.scannerTemplate" (dict
   "root" .
@@ -20,7 +29,7 @@
   "args" $platform.nodeArgs
   "skips" $platform.nodeSkips
   "pod" (dict "hostPID" true "securityContext" $scanner.podSecurityContext)
-  "container" (dict "securityContext" $scanner.securityContext)
+  "container" (set $ask.container "securityContext" $scanner.securityContext)
   "volumes" (concat $volumes ($scanner.extraVolumes | default list))
   "mounts" (concat $mounts ($scanner.extraVolumeMounts | default list))) }}
 {{- end }}

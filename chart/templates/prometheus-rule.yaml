@@ -13,7 +13,12 @@
     {{- range .rules }}
       {{- if .alert }}
         {{- $unknown = without $unknown .alert }}
-        {{- $_ := set . "labels" (merge dict ($values.ruleLabels | default dict) (.labels | default dict)) }}
+        {{- $labels := merge dict ($values.ruleLabels | default dict) (.labels | default dict) (dict "namespace" $.Release.Namespace) }}
+        {{- /* An AlertmanagerConfig sees only the alerts of its own namespace. An offender's comes first. */}}
+        {{- if contains "object_namespace" .expr }}
+          {{- $_ := set $labels "namespace" (printf "{{ or $labels.object_namespace %q }}" $labels.namespace) }}
+        {{- end }}
+        {{- $_ := set . "labels" $labels }}
         {{- if $values.runbookUrl }}
           {{- $_ := set .annotations "runbook_url" (replace "docs/alerts.md" $values.runbookUrl .annotations.runbook_url) }}
         {{- end }}

@@ -1,5 +1,21 @@
+{{/* A Prometheus duration, in milliseconds. */}}
+{{- define "kube-bench-exporter.milliseconds" -}}
+{{- $units := dict "ms" 1 "s" 1000 "m" 60000 "h" 3600000 "d" 86400000 "w" 604800000 "y" 31536000000 }}
+{{- $sum := 0 }}
+{{- range regexFindAll "[0-9]+[a-z]+" . -1 }}
+{{- $sum = regexFind "[a-z]+" . | get $units | mul (regexFind "[0-9]+" . | atoi) | add $sum }}
+{{- end }}
+{{- $sum }}
+{{- end }}
+
 {{- if .Values.serviceMonitor.enabled }}
-{{- $monitor := .Values.serviceMonitor -}}
+{{- $monitor := deepCopy .Values.serviceMonitor }}
+{{- /* The operator skips, without a word, a ServiceMonitor whose timeout is over its interval. */}}
+{{- if and $monitor.interval $monitor.scrapeTimeout }}
+{{- $interval := include "kube-bench-exporter.milliseconds" $monitor.interval | atoi }}
+{{- $timeout := include "kube-bench-exporter.milliseconds" $monitor.scrapeTimeout | atoi }}
+{{- if gt $timeout $interval }}{{ $_ := set $monitor "scrapeTimeout" $monitor.interval }}{{ end }}
+{{- end -}}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:

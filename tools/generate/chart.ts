@@ -1,11 +1,21 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import { askKubeletCommand, kubeletAddress, readKubeletConfig } from '../../src/run/install/ask-kubelet.js';
 import { platforms } from '../../src/run/install/platforms.js';
 import { chartValues } from './chart/values.js';
 
 export default function generate(): Record<string, string> {
   return {
-    'chart/platforms.yaml': `# Made by \`npm run generate\` from src/run/install/platforms.ts.\n${stringify(platforms, { aliasDuplicateObjects: false })}`,
+    'chart/platforms.yaml': madeFrom('platforms.ts', platforms),
+    'chart/files/ask-kubelet.yaml': madeFrom('ask-kubelet.ts', {
+      container: { command: askKubeletCommand, env: kubeletAddress },
+      rules: [readKubeletConfig],
+    }),
     'chart/values.schema.json': JSON.stringify(z.toJSONSchema(chartValues, { target: 'draft-7' })),
   };
+}
+
+function madeFrom(file: string, data: object): string {
+  const yaml = stringify(data, { aliasDuplicateObjects: false, blockQuote: 'literal' });
+  return `# Made by \`npm run generate\` from src/run/install/${file}.\n${yaml}`;
 }

@@ -1,3 +1,5 @@
+import { askKubeletCommand, kubeletAddress, readKubeletConfig } from '../../src/run/install/ask-kubelet.js';
+import { accountObjects } from '../../src/run/install/rbac.js';
 import type { AdminClient } from './admin-client.js';
 import { waitFor } from './wait.js';
 
@@ -6,6 +8,8 @@ export interface NamespaceOptions {
   template?: boolean;
   /** Creates the CronJob `kube-bench-cluster`. */
   clusterTemplate?: boolean;
+  /** `kube-bench` asks its kubelet, as the chart's does, and has the right to. */
+  askKubelet?: boolean;
   /** Merged into the pod spec of `kube-bench`. */
   podSpec?: object;
   podSecurity?: 'privileged' | 'baseline' | 'restricted';
@@ -18,15 +22,27 @@ export async function createNamespace(
   name: string,
   options: NamespaceOptions,
 ): Promise<void> {
-  const { template = true, clusterTemplate, podSpec, podSecurity = 'privileged' } = options;
+  const { template = true, clusterTemplate, askKubelet, podSpec, podSecurity = 'privileged' } = options;
   const labels = { 'pod-security.kubernetes.io/enforce': podSecurity };
   await admin.create('/api/v1/namespaces', { metadata: { name, labels } });
   // Pods are refused until the controller has made this account.
   await waitFor(() => admin.get(`/api/v1/namespaces/${name}/serviceaccounts/default`), { intervalMs: 20 });
 
   const cronJobs = `/apis/batch/v1/namespaces/${name}/cronjobs`;
-  if (template) await admin.create(cronJobs, nodeTemplate('kube-bench', podSpec));
+  const asking = askKubelet ? await askingScanner(admin, name) : {};
+  if (template) await admin.create(cronJobs, nodeTemplate('kube-bench', { ...asking, ...podSpec }));
   if (clusterTemplate) await admin.create(cronJobs, policiesTemplate('kube-bench-cluster'));
+}
+
+/** Makes the account, and gives the part of a pod spec that asks with it. */
+async function askingScanner(admin: AdminClient, namespace: string): Promise<object> {
+  const name = 'kube-bench-node';
+  for (const object of accountObjects({ name, namespace, labels: {}, clusterRules: [readKubeletConfig] })) {
+    const base = object.metadata.namespace ? `/api/v1/namespaces/${namespace}` : `/apis/${object.apiVersion}`;
+    await admin.create(`${base}/${object.kind.toLowerCase()}s`, object);
+  }
+  const container = { ...scanner(), command: askKubeletCommand, args: ['--json'], env: kubeletAddress };
+  return { serviceAccountName: name, containers: [container] };
 }
 
 /** A suspended CronJob as someone would write it by hand. */

@@ -1,11 +1,12 @@
 import { stringify } from 'yaml';
 import { clusterTemplateName, scannerContainer } from '../../core/model/names.js';
+import { readKubeletConfig } from './ask-kubelet.js';
 import { ownLabels } from './ownership.js';
 import { platformLabel, platforms, type PlatformName } from './platforms.js';
 import { accountObjects, type Manifest, type Rule } from './rbac.js';
-import { clusterPod, kubectlConfig, kubectlConfigName, nodePod, type ScannerPod } from './scanner-pods.js';
+import { clusterPod, kubectlConfig, kubectlConfigName, nodePod, type NodePodChoices, type ScannerPod } from './scanner-pods.js';
 
-export interface Scanners {
+export interface Scanners extends NodePodChoices {
   readonly namespace: string;
   readonly cronjob: string;
   readonly platform: PlatformName;
@@ -22,8 +23,8 @@ export function scannerObjects(scanners: Scanners): Manifest[] {
   const platform = platforms[scanners.platform];
   const detection = scanners.benchmark ? [] : platform.detectionRules;
   return [
-    ...account(scanners, 'node', detection),
-    template(scanners, 'node', nodePod(platform)),
+    ...account(scanners, 'node', scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig]),
+    template(scanners, 'node', nodePod(platform, scanners)),
     ...account(scanners, 'cluster', [...detection, ...platform.auditRules]),
     {
       apiVersion: 'v1',

@@ -1,3 +1,4 @@
+import { askKubeletCommand, kubeletAddress } from './ask-kubelet.js';
 import { kubeconfigOf } from './kubeconfig-of.js';
 import type { Platform } from './platforms.js';
 
@@ -13,7 +14,18 @@ export interface ScannerPod {
 const seccompProfile = { type: 'RuntimeDefault' };
 const confined = { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true };
 
-export function nodePod({ nodeArgs, nodeSkips, hostPaths }: Platform): ScannerPod {
+export interface NodePodChoices {
+  /** False keeps the pod from asking its kubelet. */
+  readonly kubeletConfig?: boolean | undefined;
+  /** The cluster's, such as `v1.34.3`. Left out, a current one. */
+  readonly version?: string | undefined;
+}
+
+export function nodePod(
+  { nodeArgs, nodeSkips, hostPaths }: Platform,
+  { kubeletConfig = true, version = '' }: NodePodChoices,
+): ScannerPod {
+  const predatesRecursiveReadOnly = Number(/^v1\.(\d+)/.exec(version)?.[1]) < 31;
   return {
     args: nodeSkips.length > 0 ? [...nodeArgs, '--skip', nodeSkips.join(',')] : nodeArgs,
     pod: {
@@ -22,6 +34,7 @@ export function nodePod({ nodeArgs, nodeSkips, hostPaths }: Platform): ScannerPo
       securityContext: { runAsUser: 0, seccompProfile },
     },
     container: {
+      ...(kubeletConfig && { command: askKubeletCommand, env: kubeletAddress }),
       resources: { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '256Mi' } },
       securityContext: confined,
     },
@@ -31,6 +44,8 @@ export function nodePod({ nodeArgs, nodeSkips, hostPaths }: Platform): ScannerPo
       // The host's programs must not hide the image's own.
       mountPath: path === '/usr/bin' ? '/usr/local/mount-from-host/bin' : path,
       readOnly: true,
+      // Else what is mounted below the path, other pods' volumes among it, stays writable.
+      ...(!predatesRecursiveReadOnly && { recursiveReadOnly: 'IfPossible' }),
     })),
   };
 }

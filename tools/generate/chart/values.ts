@@ -50,16 +50,21 @@ const config = section({
   strategy: z.enum(['job', 'pod', 'daemonset']),
   store: z.enum(['cluster', 'dir']),
   detail: z.enum(['all', 'failing']),
+  // A bare `on` or `off` reaches the chart as a boolean.
+  objectChecks: z.union([z.enum(['auto', 'on', 'off']), z.boolean()]),
 });
 
 /** Helm reads a bare 1.10 as the number 1.1, so ids have to be quoted. `waivers check` judges the rest. */
-const waiver = z.looseObject({
-  id: z.string(),
-  controls: strings,
-  reason: z.string(),
-  owner: z.string(),
-  expires: z.string(),
+const decision = z.looseObject({ id: z.string(), controls: strings, reason: z.string(), expires: z.string() });
+const waiver = decision.extend({ owner: z.string() });
+const review = decision.extend({
+  verdict: z.enum(['pass', 'fail', 'not-applicable']),
+  reviewer: z.string(),
+  reviewed: z.string(),
 });
+
+const volume = { enabled: z.boolean(), existingClaim: z.string(), storageClass: z.string(), size: z.string() };
+const port = z.int().min(1).max(65_535);
 
 const placement = {
   resources: object,
@@ -92,7 +97,17 @@ export const chartValues = section({
   replicas: z.int().min(0),
   config,
   waivers: z.array(waiver),
+  reviews: z.array(review),
   existingWaiversConfigMap: z.string(),
+  archive: section({
+    bucket: z.string().regex(/^((s3:\/\/)?[\w.-]+(\/.*)?)?$/),
+    endpoint: z.string().regex(/^(https?:\/\/.+)?$/),
+    region: z.string(),
+    credentialsSecret: z.string(),
+    keySecret: z.string(),
+    volume: section({ ...volume, accessMode: z.enum(['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany']) }),
+  }),
+  serviceAccount: section({ annotations: labels }),
   extraEnv: objects,
   topologySpreadConstraints: objects,
   podDisruptionBudget: section({ enabled: z.boolean() }),
@@ -102,6 +117,8 @@ export const chartValues = section({
     imagePullPolicy: pullPolicy,
     benchmark: z.string().regex(/^[\w.-]*$/),
     benchmarkConfigMap: z.string(),
+    kubeletConfig: z.boolean(),
+    kubeletPort: port,
     skip: strings,
     args: strings,
     extraArgs: strings,
@@ -116,7 +133,7 @@ export const chartValues = section({
     extraArgs: strings,
     extraRules: objects,
   }),
-  service: section({ port: z.int().min(1).max(65_535), annotations: labels }),
+  service: section({ port, annotations: labels }),
   scrapeAnnotations: z.boolean(),
   secure: section({
     enabled: z.boolean(),
@@ -147,10 +164,5 @@ export const chartValues = section({
     annotations: labels,
   }),
   networkPolicy: section({ enabled: z.boolean(), from: objects.min(1) }),
-  persistence: section({
-    enabled: z.boolean(),
-    existingClaim: z.string(),
-    storageClass: z.string(),
-    size: z.string(),
-  }),
+  persistence: section(volume),
 });

@@ -2,10 +2,14 @@ import type { SampleOptions } from '../../samples/output.js';
 
 /** What a node's next pods do. By default a pod prints the sample for its node's role, and ends at once. */
 export interface PodBehaviour {
-  /** The whole log, in place of the sample. */
+  /** The whole log, in place of the sample and the kubelet's reply. */
   log?: string | ((node: string) => string);
   /** Changes to the sample, such as `{ statuses: { '4.2.1': 'FAIL' } }`. */
   sample?: SampleOptions;
+  /** Settings of the running kubelet that kube-bench does not see, such as the samples' `openKubelet`. */
+  dropIn?: Record<string, unknown>;
+  /** What is wrong with the kubelet's /configz. It `refuses` as one before 1.33 does, by wanting `nodes/proxy`. */
+  configz?: 'refuses' | 'hangs' | 'rubbish';
   durationMs?: number;
   /** Runs, printing nothing, until `kubelets.release(node)`. Never released, it is a hang. */
   hold?: boolean;

@@ -6,6 +6,7 @@ import { sampleOutput } from '../../samples/output.js';
 import type { Credentials } from '../admin-client.js';
 import type { NodeSpec } from '../node-object.js';
 import { peakOf, preciseNow, unpinned, type PodBehaviour, type PodRun } from './behaviour.js';
+import { asksKubelet, createConfigzServer, replyInLog, type Kubelet } from './configz.js';
 import { createLogServer } from './log-server.js';
 import { pathOf, PodApi } from './pod-api.js';
 import { SimulatedPod } from './simulated-pod.js';
@@ -21,13 +22,13 @@ export class Kubelets {
   readonly #behaviours = new Map<string, PodBehaviour>();
   readonly #pods = new Map<string, SimulatedPod>();
   readonly #arrivedUnpinned = new Set<string | undefined>();
+  readonly #servers: Server[] = [];
   #runs: PodRun[] = [];
-  #server?: Server;
 
   constructor(
     credentials: Credentials,
     private readonly nodes: ReadonlyMap<string, NodeSpec>,
-    private readonly options: { bindPods: boolean },
+    private readonly options: { bindPods: boolean; tls: { cert: string; key: string } },
   ) {
     this.#api = new PodApi(credentials);
   }
@@ -66,11 +67,10 @@ export class Kubelets {
   }
 
   /** Gives the port at which logs are served. */
-  async start(tls: { cert: string; key: string }): Promise<number> {
-    this.#server = createLogServer(tls, (namespace, name, container, previous) =>
+  start(): Promise<number> {
+    const server = createLogServer(this.options.tls, (namespace, name, container, previous) =>
       this.#pods.get(pathOf({ metadata: { namespace, name } }))?.log(container, previous),
     );
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     void this.#api.follow({
       changed: (pod) => this.#changed(pod),
       deleted: (pod) => this.#forget(pod),
@@ -80,13 +80,28 @@ export class Kubelets {
         for (const pod of pods) this.#changed(pod);
       },
     });
-    return (this.#server.address() as AddressInfo).port;
+    return this.#listen(server);
+  }
+
+  /** Gives a port at which one node's kubelet serves /configz, for a real client. */
+  serveConfigz(node: string, address?: '::1'): Promise<number> {
+    return this.#listen(createConfigzServer(this.options.tls, () => this.#kubeletOf(node)), address);
   }
 
   stop(): void {
     this.#api.stop();
-    this.#server?.close().closeAllConnections();
+    for (const server of this.#servers) server.close().closeAllConnections();
     for (const pod of this.#podsOn()) pod.forget();
+  }
+
+  async #listen(server: Server, address = '127.0.0.1'): Promise<number> {
+    this.#servers.push(server);
+    await once(server.listen(0, address), 'listening');
+    return (server.address() as AddressInfo).port;
+  }
+
+  #kubeletOf(node: string): Kubelet {
+    return { node, behaviour: this.#behaviours.get(node) ?? this.#behaviours.get('*') ?? {}, api: this.#api };
   }
 
   #changed(pod: V1Pod): void {
@@ -109,10 +124,12 @@ export class Kubelets {
     const { uid, namespace = '', name = '' } = pod.metadata ?? {};
     const spec = this.nodes.get(nodeName);
     const node = this.#arrivedUnpinned.delete(uid) ? unpinned : nodeName;
-    const behaviour = this.#behaviours.get(node) ?? this.#behaviours.get('*') ?? {};
+    const kubelet = this.#kubeletOf(node);
+    const { behaviour } = kubelet;
+    let reply = '';
     const role = node === unpinned ? 'policies' : spec?.role;
     const output = (): string => {
-      const { log = sampleOutput({ node, role, ...behaviour.sample }) } = behaviour;
+      const { log = reply + sampleOutput({ node, role, ...behaviour.sample }) } = behaviour;
       return typeof log === 'string' ? log : log(node);
     };
 
@@ -120,7 +137,11 @@ export class Kubelets {
     const simulated = new SimulatedPod(pod, run, behaviour, output, this.#api);
     this.#runs.push(run);
     this.#pods.set(pathOf(pod), simulated);
-    if (spec && spec.ready !== false) simulated.start();
+    const start = async (): Promise<void> => {
+      if (asksKubelet(pod)) reply = await replyInLog(kubelet, pod);
+      simulated.start();
+    };
+    if (spec && spec.ready !== false) void start();
     return simulated;
   }
 

@@ -9,6 +9,11 @@ export interface PodListener {
   listed: (pods: V1Pod[]) => void;
 }
 
+export interface Caller {
+  username: string;
+  groups: string[];
+}
+
 /** The kubelets' dealings with the API server, which carry on through its outages. */
 export class PodApi {
   readonly #client: AdminClient;
@@ -42,6 +47,27 @@ export class PodApi {
   bind(pod: V1Pod, node: string): Promise<void> {
     const binding = { metadata: { name: pod.metadata?.name }, target: { kind: 'Node', name: node } };
     return this.#persist(() => this.#client.create(`${pathOf(pod)}/binding`, binding));
+  }
+
+  async authenticate(token: string): Promise<Caller | undefined> {
+    const { status } = await this.#client.create<{ status: { authenticated?: boolean; user: Caller } }>(
+      '/apis/authentication.k8s.io/v1/tokenreviews',
+      { spec: { token } },
+    );
+    return status.authenticated ? status.user : undefined;
+  }
+
+  async mayGet({ username, groups }: Caller, node: string, subresource: string): Promise<boolean> {
+    const resourceAttributes = { verb: 'get', resource: 'nodes', subresource, name: node };
+    let allowed = false;
+    await this.#persist(async () => {
+      const { status } = await this.#client.create<{ status: { allowed: boolean } }>(
+        '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+        { spec: { user: username, groups, resourceAttributes } },
+      );
+      allowed = status.allowed;
+    });
+    return allowed;
   }
 
   stop(): void {

@@ -26,7 +26,7 @@ export class SimulatedPod {
 
   start(): void {
     const { neverStarts, refusal, waiting, hold, durationMs = 0 } = this.behaviour;
-    if (neverStarts) return;
+    if (neverStarts || this.run.endedAt !== undefined) return;
     if (refusal) return this.#enter({ name: 'refused', reason: refusal });
 
     const deadline = this.pod.spec?.activeDeadlineSeconds;

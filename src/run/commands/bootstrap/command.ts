@@ -16,6 +16,7 @@ Examples:
     },
     { syntax: '--image <image>', help: `scanner image (default: ${scannerImage})` },
     { syntax: '--benchmark <name>', help: "such as cis-1.12 (default: kube-bench's own choice)" },
+    { syntax: '--no-kubelet-config', help: 'scan pods do not ask their kubelet for its running settings' },
     { syntax: '--dry-run', help: 'print the objects as YAML and change nothing' },
     { syntax: '--remove', help: 'remove what bootstrap and kubeconfig made, stored results included' },
   ],

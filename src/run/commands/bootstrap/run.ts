@@ -24,6 +24,7 @@ const flagShape = {
   platform: value.choice(...platformNames).optional(),
   image: value.text.pipe(z.string().regex(/^\S+$/, 'expected the name of an image')).prefault(scannerImage),
   benchmark: value.text.pipe(z.string().regex(/^\w[\w.-]*$/, 'expected a name such as cis-1.12')).optional(),
+  kubeletConfig: value.toggle.optional(),
   dryRun: value.toggle.optional(),
   remove: value.toggle.optional(),
 };
@@ -52,7 +53,8 @@ export async function run({ options, flags, signal }: CommandContext): Promise<E
   if (reconciler && remove) return uninstall(reconciler, place, dryRun);
 
   const platform = chosen.platform ?? (api ? await findPlatform(api, place, signal) : 'generic');
-  const scanners = scannerObjects({ ...place, ...chosen, platform });
+  const server = await api?.request<{ gitVersion: string }>('GET', '/version', { signal });
+  const scanners = scannerObjects({ ...place, ...chosen, platform, version: server?.gitVersion });
   await reconciler?.refuseForeign(
     scanners,
     'Scan with them as they are, or choose another --namespace or --cronjob.',

@@ -1,4 +1,5 @@
 import { scannerOf, type PodSpec } from '../../../collect/cluster/workloads.js';
+import { askKubeletScript } from '../../install/ask-kubelet.js';
 import { fail, warn, type Finding } from '../diagnosis.js';
 
 const controlPlaneTargets = ['master', 'etcd'];
@@ -56,8 +57,8 @@ export function forcedTargets(pod: PodSpec): string[] | undefined {
   return lists.flatMap(([, list = '']) => list.toLowerCase().split(','));
 }
 
-/** Looks into `sh -c` too. */
+/** Looks into `sh -c` too. Our own script only passes its arguments on. */
 function wordsOf(pod: PodSpec): string[] {
   const { command = ['kube-bench'], args = [] } = scannerOf(pod);
-  return [...command, ...args].flatMap((part) => part.replace(/["']/g, '').split(/[\s;&|]+/));
+  return [...command, ...args].filter((part) => part !== askKubeletScript).flatMap((part) => part.replace(/["']/g, '').split(/[\s;&|]+/));
 }
