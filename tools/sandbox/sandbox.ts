@@ -51,7 +51,10 @@ async function assemble(options: ControlPlaneOptions, defer: Defer): Promise<Omi
   const { apiServer, admin } = await startControlPlane(folder, options, defer);
 
   const specs = new Map<string, NodeSpec>();
-  const kubelets = new Kubelets(apiServer.ownCredentials, specs, { bindPods: !options.scheduler, tls: apiServer.tls });
+  const kubelets = new Kubelets(apiServer.ownCredentials, specs, {
+    bindPods: !options.scheduler,
+    tls: apiServer.tls,
+  });
   defer(() => kubelets.stop());
   const kubeletPort = await kubelets.start();
 

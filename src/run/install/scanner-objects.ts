@@ -4,7 +4,14 @@ import { readKubeletConfig } from './ask-kubelet.js';
 import { ownLabels } from './ownership.js';
 import { platformLabel, platforms, type PlatformName } from './platforms.js';
 import { accountObjects, type Manifest, type Rule } from './rbac.js';
-import { clusterPod, kubectlConfig, kubectlConfigName, nodePod, type NodePodChoices, type ScannerPod } from './scanner-pods.js';
+import {
+  clusterPod,
+  kubectlConfig,
+  kubectlConfigName,
+  nodePod,
+  type NodePodChoices,
+  type ScannerPod,
+} from './scanner-pods.js';
 
 export interface Scanners extends NodePodChoices {
   readonly namespace: string;
@@ -23,7 +30,11 @@ export function scannerObjects(scanners: Scanners): Manifest[] {
   const platform = platforms[scanners.platform];
   const detection = scanners.benchmark ? [] : platform.detectionRules;
   return [
-    ...account(scanners, 'node', scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig]),
+    ...account(
+      scanners,
+      'node',
+      scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig],
+    ),
     template(scanners, 'node', nodePod(platform, scanners)),
     ...account(scanners, 'cluster', [...detection, ...platform.auditRules]),
     {

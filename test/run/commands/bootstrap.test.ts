@@ -64,10 +64,10 @@ test('a second run changes nothing, and a later one repairs just what was damage
 
 test('a new platform drops the rights it does not need, and is remembered', async (t) => {
   await run('bootstrap', 'moved', '--platform', 'aks');
-  t.deepEqual(linesWith('removed', await run('bootstrap', 'moved', '--platform', 'eks')), [
-    'clusterrolebinding/kube-bench-node:moved removed',
-    'clusterrole/kube-bench-node:moved removed',
-  ]);
+  t.deepEqual(
+    linesWith('removed', await run('bootstrap', 'moved', '--platform', 'eks', '--no-kubelet-config')),
+    ['clusterrolebinding/kube-bench-node:moved removed', 'clusterrole/kube-bench-node:moved removed'],
+  );
   t.regex((await run('bootstrap', 'moved')).stdout, /Set up for platform eks/);
 });
 

@@ -55,7 +55,12 @@ const config = section({
 });
 
 /** Helm reads a bare 1.10 as the number 1.1, so ids have to be quoted. `waivers check` judges the rest. */
-const decision = z.looseObject({ id: z.string(), controls: strings, reason: z.string(), expires: z.string() });
+const decision = z.looseObject({
+  id: z.string(),
+  controls: strings,
+  reason: z.string(),
+  expires: z.string(),
+});
 const waiver = decision.extend({ owner: z.string() });
 const review = decision.extend({
   verdict: z.enum(['pass', 'fail', 'not-applicable']),
@@ -63,7 +68,12 @@ const review = decision.extend({
   reviewed: z.string(),
 });
 
-const volume = { enabled: z.boolean(), existingClaim: z.string(), storageClass: z.string(), size: z.string() };
+const volume = {
+  enabled: z.boolean(),
+  existingClaim: z.string(),
+  storageClass: z.string(),
+  size: z.string(),
+};
 const port = z.int().min(1).max(65_535);
 
 const placement = {
@@ -105,7 +115,10 @@ export const chartValues = section({
     region: z.string(),
     credentialsSecret: z.string(),
     keySecret: z.string(),
-    volume: section({ ...volume, accessMode: z.enum(['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany']) }),
+    volume: section({
+      ...volume,
+      accessMode: z.enum(['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany']),
+    }),
   }),
   serviceAccount: section({ annotations: labels }),
   extraEnv: objects,

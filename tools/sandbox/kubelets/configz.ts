@@ -3,7 +3,6 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { sampleKubeletReply } from '../../samples/configz.js';
 import type { PodBehaviour } from './behaviour.js';
 import type { Caller, PodApi } from './pod-api.js';
-import { scannerOf } from './pod-status.js';
 
 /** The kubelet of one node. */
 export interface Kubelet {
@@ -22,11 +21,6 @@ export function createConfigzServer(tls: { cert: string; key: string }, kubelet:
       (reply) => reply && response.writeHead(reply.status).end(reply.body),
     );
   });
-}
-
-export function asksKubelet(pod: V1Pod): boolean {
-  const { command = [], args = [] } = scannerOf(pod);
-  return [...command, ...args].some((word) => word.includes('/configz'));
 }
 
 /** The line that a pod which asks would print, with the rights that its account has. */

@@ -6,9 +6,10 @@ import { sampleOutput } from '../../samples/output.js';
 import type { Credentials } from '../admin-client.js';
 import type { NodeSpec } from '../node-object.js';
 import { peakOf, preciseNow, unpinned, type PodBehaviour, type PodRun } from './behaviour.js';
-import { asksKubelet, createConfigzServer, replyInLog, type Kubelet } from './configz.js';
+import { createConfigzServer, replyInLog, type Kubelet } from './configz.js';
 import { createLogServer } from './log-server.js';
 import { pathOf, PodApi } from './pod-api.js';
+import { asksKubelet, skipsOf } from './scanner.js';
 import { SimulatedPod } from './simulated-pod.js';
 
 export interface RunFilter {
@@ -84,8 +85,11 @@ export class Kubelets {
   }
 
   /** Gives a port at which one node's kubelet serves /configz, for a real client. */
-  serveConfigz(node: string, address?: '::1'): Promise<number> {
-    return this.#listen(createConfigzServer(this.options.tls, () => this.#kubeletOf(node)), address);
+  serveConfigz(node: string, address?: '127.0.0.1' | '::1'): Promise<number> {
+    return this.#listen(
+      createConfigzServer(this.options.tls, () => this.#kubeletOf(node)),
+      address,
+    );
   }
 
   stop(): void {
@@ -129,7 +133,8 @@ export class Kubelets {
     let reply = '';
     const role = node === unpinned ? 'policies' : spec?.role;
     const output = (): string => {
-      const { log = reply + sampleOutput({ node, role, ...behaviour.sample }) } = behaviour;
+      const { log = reply + sampleOutput({ node, role, skip: skipsOf(pod), ...behaviour.sample }) } =
+        behaviour;
       return typeof log === 'string' ? log : log(node);
     };
 
@@ -138,7 +143,7 @@ export class Kubelets {
     this.#runs.push(run);
     this.#pods.set(pathOf(pod), simulated);
     const start = async (): Promise<void> => {
-      if (asksKubelet(pod)) reply = await replyInLog(kubelet, pod);
+      if (asksKubelet(pod) && !behaviour.sample?.kubelet) reply = await replyInLog(kubelet, pod);
       simulated.start();
     };
     if (spec && spec.ready !== false) void start();

@@ -1,19 +1,12 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import type { PodBehaviour } from './behaviour.js';
+import { scannerOf } from './scanner.js';
 
 export type Stage =
   | { name: 'waiting'; reason: string }
   | { name: 'refused'; reason: string }
   | { name: 'running'; startedAt: Date }
   | { name: 'ended'; startedAt: Date; finishedAt: Date; exitCode: number; killedFor?: string };
-
-export function scannerOf(pod: V1Pod): V1Container {
-  const { containers = [], initContainers = [] } = pod.spec ?? {};
-  const scanner =
-    [...containers, ...initContainers].find(({ name }) => name === 'kube-bench') ?? containers[0];
-  if (!scanner) throw new Error(`Pod ${pod.metadata?.name} has no container.`);
-  return scanner;
-}
 
 /** The status that a kubelet would report for a pod whose scanner is at this stage. */
 export function podStatus(pod: V1Pod, stage: Stage, behaviour: PodBehaviour): object {

@@ -1,7 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { preciseNow, type PodBehaviour, type PodRun } from './behaviour.js';
 import type { LogChunk } from './log-server.js';
-import { podStatus, scannerOf, type Stage } from './pod-status.js';
+import { podStatus, type Stage } from './pod-status.js';
+import { scannerOf } from './scanner.js';
 
 export interface PodWriter {
   setStatus: (pod: V1Pod, status: object) => Promise<void>;

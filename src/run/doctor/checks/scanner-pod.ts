@@ -60,5 +60,7 @@ export function forcedTargets(pod: PodSpec): string[] | undefined {
 /** Looks into `sh -c` too. Our own script only passes its arguments on. */
 function wordsOf(pod: PodSpec): string[] {
   const { command = ['kube-bench'], args = [] } = scannerOf(pod);
-  return [...command, ...args].filter((part) => part !== askKubeletScript).flatMap((part) => part.replace(/["']/g, '').split(/[\s;&|]+/));
+  return [...command, ...args]
+    .filter((part) => part !== askKubeletScript)
+    .flatMap((part) => part.replace(/["']/g, '').split(/[\s;&|]+/));
 }

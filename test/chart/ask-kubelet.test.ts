@@ -1,0 +1,109 @@
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import which from 'which';
+import { openKubelet, sampleKubeletReply } from '../../tools/samples/configz.js';
+import { sampleOutput } from '../../tools/samples/output.js';
+import { freePort } from '../../tools/sandbox/free-port.js';
+import { programPath } from '../../tools/sandbox/programs.js';
+import { runCli } from '../support/cli.js';
+import { testNeeding } from '../support/needs.js';
+import { useSandbox } from '../support/sandbox.js';
+import { tempFolder } from '../support/temp.js';
+import { chartPath, helm, podOf } from './helm.js';
+
+const closedPort = await freePort();
+const test = await testNeeding('control-plane', 'helm', 'kubectl');
+const sandbox = useSandbox(test);
+
+test.serial.before(async () => {
+  await sandbox.createNamespace('audit', { template: false });
+  await helm(['install', 'kube-bench', chartPath, '-n', 'audit', '--kubeconfig', sandbox.kubeconfig]);
+});
+
+const run = sampleOutput();
+const failure = (why) => `{"kubeletconfig_error":"${why}"}\n`;
+
+/**
+ * Runs the installed template's command as a container would, but that the token is in a temporary folder.
+ * kube-bench's stand-in notes its arguments, prints a run and exits 7. kubectl's notes them, and becomes the real one.
+ */
+async function scan(node, { behaviour = {}, address = '127.0.0.1', port, account, without } = {}) {
+  const pod = podOf(await sandbox.admin.get('/apis/batch/v1/namespaces/audit/cronjobs/kube-bench'));
+  const [{ command, args, env: variables }] = pod.containers;
+  const { token } = await sandbox.serviceAccount('audit', account ?? pod.serviceAccountName);
+  const home = tempFolder({
+    token,
+    run,
+    'bin/kube-bench': '#!/bin/sh\necho "$@" >"$HOME/kube-bench.args"; cat "$HOME/run"; exit 7',
+    'bin/kubectl': `#!/bin/sh\necho "$@" >"$HOME/kubectl.args"; exec ${await programPath('kubectl')} "$@"`,
+  });
+  for (const name of ['kube-bench', 'kubectl']) chmodSync(join(home, 'bin', name), 0o755);
+  for (const name of ['jq', 'timeout', 'mktemp', 'cat', 'head', 'grep'].filter((one) => one !== without))
+    symlinkSync(await which(name), join(home, 'bin', name));
+
+  sandbox.kubelets.behave(node, behaviour);
+  const given = {
+    'status.hostIP': address,
+    10250: String(port ?? (await sandbox.kubelets.serveConfigz(node, address))),
+  };
+  const own = variables.map(({ name, value, valueFrom }) => [
+    name,
+    given[value ?? valueFrom.fieldRef.fieldPath],
+  ]);
+  const [program, ...words] = [...command, ...args].map((word) =>
+    word.replace('/var/run/secrets/kubernetes.io/serviceaccount', home),
+  );
+  const { all, exitCode } = await execa(program, words, {
+    env: { PATH: join(home, 'bin'), HOME: home, TMPDIR: home, ...Object.fromEntries(own) },
+    extendEnv: false,
+    reject: false,
+    all: true,
+    stripFinalNewline: false,
+  });
+  const argumentsOf = (name) => readFileSync(join(home, `${name}.args`), 'utf8').trim();
+  return { log: all, exitCode, argumentsOf };
+}
+
+test.serial('a kubelet opened by a drop-in fails, though kube-bench passes it', async (t) => {
+  const { log, exitCode, argumentsOf } = await scan('open', { behaviour: { dropIn: openKubelet } });
+  t.deepEqual([log, exitCode], [`${sampleKubeletReply({}, openKubelet)}\n${run}`, 7]);
+  t.is(argumentsOf('kube-bench'), '--json --skip 5.1,5.2');
+  t.is(argumentsOf('kubectl'), 'get --raw /configz');
+
+  const { stdout } = await runCli(['report', '--input', '-', '--format', 'csv'], { input: log });
+  t.regex(stdout, /4\.2\.1,.*FAIL/);
+});
+
+for (const [what, options, why] of [
+  ['wants nodes/proxy, as before 1.33', { behaviour: { configz: 'refuses' } }, 'refused'],
+  ['is asked by an account without the right', { account: 'kube-bench-cluster' }, 'refused'],
+  ['hangs', { behaviour: { configz: 'hangs' } }, 'unreachable'],
+  ['does not listen', { port: closedPort }, 'unreachable'],
+  ['sends rubbish', { behaviour: { configz: 'rubbish' } }, 'unreadable'],
+  ['sends more than a megabyte', { behaviour: { dropIn: { padding: 'x'.repeat(2e6) } } }, 'unreadable'],
+]) {
+  test.serial(
+    `a kubelet that ${what} is ${why}, and kube-bench's run and exit code come through`,
+    async (t) => {
+      t.like(await scan(why, options), { log: failure(why) + run, exitCode: 7 });
+    },
+  );
+}
+
+const hasIpv6 = Object.values(networkInterfaces()).some((all) =>
+  all.some(({ address }) => address === '::1'),
+);
+(hasIpv6 ? test.serial : test.serial.skip)('a node with an IPv6 address is asked', async (t) => {
+  t.is((await scan('ipv6', { address: '::1' })).log, `${sampleKubeletReply()}\n${run}`);
+});
+
+test.serial("a header of the kubelet's that may be a credential stays out of the log", async (t) => {
+  const dropIn = { staticPodURLHeader: { Authorization: ['Bearer hidden'] } };
+  t.is((await scan('header', { behaviour: { dropIn } })).log, `${sampleKubeletReply()}\n${run}`);
+});
+
+test.serial('an image that lacks a program for asking just runs kube-bench', async (t) => {
+  t.like(await scan('bare', { without: 'jq' }), { log: run, exitCode: 7 });
+});
