@@ -115,21 +115,19 @@ groups:
       # `namespace` is the offender's, for routing. It is absent for an object that has none.
       - alert: KubeBenchNewOffender
         expr: |
-          count by (cluster, benchmark, target, control, object_namespace, namespace) (
-            label_replace(
-              group by (cluster, benchmark, target, control, object_namespace, kind, name) (
-                kube_bench_offender_first_seen_timestamp_seconds{severity="high"}
-                or kube_bench_offender_first_seen_timestamp_seconds
-                  and on (cluster, benchmark, target, control) kube_bench_control_nodes{status="FAIL"} > 0
-              ),
-              "namespace", "$1", "object_namespace", "(.*)"
+          count by (cluster, benchmark, target, control, object_namespace) (
+            group by (cluster, benchmark, target, control, object_namespace, kind, name) (
+              kube_bench_offender_first_seen_timestamp_seconds{severity="high"}
+              or kube_bench_offender_first_seen_timestamp_seconds
+                and on (cluster, benchmark, target, control) kube_bench_control_nodes{status="FAIL"} > 0
             )
           )
-          or 0 * group by (cluster, benchmark, target, control, object_namespace, namespace) (ALERTS{alertname="KubeBenchNewOffender"})
+          or 0 * group by (cluster, benchmark, target, control, object_namespace) (ALERTS{alertname="KubeBenchNewOffender"})
             unless on (cluster) kube_bench_control_nodes{status="FAIL"}
             and on (cluster) last_over_time(kube_bench_exporter_build_info[1d])
         labels:
           severity: warning
+          namespace: '{{ $labels.object_namespace }}'
         annotations:
           summary: >-
             {{ $control := printf "cluster=%q,benchmark=%q,target=%q,control=%q" $labels.cluster $labels.benchmark $labels.target $labels.control -}}
