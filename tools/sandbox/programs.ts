@@ -17,6 +17,7 @@ const sources = {
   kubectl: { conda: 'kubernetes-client=1.34' },
   helm: { conda: 'kubernetes-helm' },
   actionlint: { conda: 'actionlint' },
+  jq: { conda: 'jq' },
   weed: { conda: 'seaweedfs' },
   rclone: { conda: 'rclone' },
   trivy: { conda: 'trivy', benchOnly: true },

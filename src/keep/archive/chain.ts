@@ -1,0 +1,65 @@
+import { pMapIterable } from 'p-map';
+import { ExpectedError } from '../../core/model/errors.js';
+import { decodeSegment, pathOf, type Segment } from './segment.js';
+import type { Shelf } from './shelf.js';
+
+const readAhead = 16;
+
+/** Oldest first. */
+export async function daysOn(shelf: Shelf): Promise<string[]> {
+  return (await shelf.list()).filter((name) => /^\d{4}-\d\d-\d\d$/.test(name)).sort();
+}
+
+/** The segments of these days, each known to be whole and to follow the one before. */
+export async function* readChain(shelf: Shelf, days: readonly string[]): AsyncIterable<Segment> {
+  let previous: Segment | undefined;
+  for (const day of days) {
+    const read = (path: string): Promise<[string, Buffer]> => shelf.read(path).then((bytes) => [path, bytes]);
+    for await (const [path, bytes] of pMapIterable(await pathsOf(shelf, day), read, {
+      concurrency: readAhead,
+    })) {
+      const segment = opened(path, bytes);
+      if (previous) checkLink(previous, segment);
+      yield (previous = segment);
+    }
+  }
+}
+
+export async function lastSegment(shelf: Shelf): Promise<Segment | undefined> {
+  for (const day of (await daysOn(shelf)).reverse()) {
+    const path = (await pathsOf(shelf, day)).at(-1);
+    if (path) return opened(path, await shelf.read(path));
+  }
+  return undefined;
+}
+
+export function noArchiveIn({ description }: Shelf): ExpectedError {
+  return new ExpectedError(`There is no archive in ${description}. "serve --archive" writes one.`);
+}
+
+async function pathsOf(shelf: Shelf, day: string): Promise<string[]> {
+  const names = (await shelf.list(day)).filter((name) => /^\d{10}\.jsonl\.gz$/.test(name));
+  return names.sort().map((name) => `${day}/${name}`);
+}
+
+function opened(path: string, bytes: Buffer): Segment {
+  const segment = decodeSegment(path, bytes);
+  if (segment === 'newer')
+    throw new ExpectedError(`Segment ${path} is of a newer format. Upgrade to read it.`);
+  if (segment === 'changed') throw new ExpectedError(`Segment ${path} was changed: it fails its own hash.`);
+  if (pathOf(segment.header) !== path)
+    throw new ExpectedError(`Segment ${path} is out of order: it was written as ${pathOf(segment.header)}.`);
+  return segment;
+}
+
+function checkLink(previous: Segment, { path, header }: Segment): void {
+  const expected = pathOf({ segment: previous.header.segment + 1, from: previous.header.until });
+  if (header.segment > previous.header.segment + 1)
+    throw new ExpectedError(`Segment ${expected} is missing.`);
+  if (path !== expected)
+    throw new ExpectedError(`Segment ${path} is out of order: ${expected} should follow ${previous.path}.`);
+  if (header.previous !== previous.hash)
+    throw new ExpectedError(
+      `Segment ${previous.path} or ${path} was changed: the second holds another hash of the first.`,
+    );
+}

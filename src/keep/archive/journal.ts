@@ -1,0 +1,160 @@
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import type { GapCause } from '../../core/model/gap.js';
+import { pacer } from '../../core/model/pace.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import type { ReadEvidence } from '../../core/model/result.js';
+import { namesIn, type Results } from '../../decide/view/results.js';
+import { patchOf } from './patch.js';
+import { Packer } from './shared-values.js';
+import { evidenceColumns, put, type Amendment, type Entry, type Settings } from './state.js';
+
+export interface Subject {
+  readonly results: Results;
+  readonly evidence: ReadEvidence;
+  /** Hears in which draft each record is. */
+  onNoted(record: NodeRecord, receipt: Receipt): void;
+}
+
+export interface Receipt {
+  isWritten: boolean;
+}
+
+/** A segment that has no place in the chain yet. */
+export interface Draft {
+  readonly journal: string;
+  /** 0 is the checkpoint. */
+  readonly part: number;
+  /** Of the gap before it, should there be one. */
+  readonly cause: GapCause;
+  readonly from: number;
+  until: number;
+  /** The changes in it. */
+  news: number;
+  /** In gzip. Whole once `ready` resolves. */
+  readonly chunks: Buffer[];
+  ready?: Promise<void>;
+  readonly receipt: Receipt;
+}
+
+/** Short enough to compress between two scrapes. */
+const chunkLength = 256 * 1024;
+
+/** A checkpoint, and what changes after it. A change is taken hold of at once, and written down in its turn. */
+export class Journal {
+  readonly #subject: Subject;
+  readonly #packer = new Packer((line) => this.#write(line));
+  readonly #noticed = new Map<string, Entry>();
+  readonly #written = new Map<string, Entry>();
+  readonly #pace = pacer();
+  #noticedSettings: Settings | undefined;
+  #writtenSettings: unknown;
+  #queue = Promise.resolve();
+  #text = '';
+  #chunks: Buffer[] = [];
+  #open: Draft;
+
+  constructor(subject: Subject, now: number, cause: GapCause) {
+    this.#subject = subject;
+    const journal = randomBytes(6).toString('hex');
+    this.#open = this.#draft({ journal, part: 0, cause }, now);
+    this.noticeAll(now);
+  }
+
+  get open(): Readonly<Draft> {
+    return this.#open;
+  }
+
+  noticeAll(now: number): void {
+    this.noticeSettings(now);
+    for (const name of new Set([...this.#noticed.keys(), ...namesIn(this.#subject.results)]))
+      this.noticeNode(name, now, { isOneOfMany: true });
+  }
+
+  noticeSettings(now: number): void {
+    const before = this.#noticedSettings;
+    const settings = settingsOf(this.#subject.results, before, now);
+    if (isDeepStrictEqual(settings, before)) return;
+    this.#noticedSettings = settings;
+    this.#amend(now, undefined, () => {
+      const written = this.#writtenSettings;
+      return patchOf(written, (this.#writtenSettings = this.#packer.pack(settings)));
+    });
+  }
+
+  noticeNode(name: string, now: number, { isOneOfMany = false } = {}): void {
+    const { inventory, records } = this.#subject.results;
+    const [node, record] = [inventory.nodes.get(name), records.get(name)];
+    const before = this.#noticed.get(name);
+    if (node === before?.node && record === before?.record) return;
+    put(this.#noticed, name, (node ?? record) && { node, record });
+    const isNewRecord = record !== before?.record;
+    if (record && isNewRecord) this.#subject.onNoted(record, this.#open.receipt);
+    // The next scan replaces the evidence, so it is taken now, unless that would hold every node's at once.
+    const early = isNewRecord && !isOneOfMany ? this.#evidenceOf(record) : undefined;
+    this.#amend(now, name, async () => {
+      const written = this.#written.get(name);
+      const evidence = isNewRecord ? await (early ?? this.#evidenceOf(record)) : written?.evidence;
+      const packed = this.#packer.pack((node ?? record) && { node, record, evidence }) as Entry | undefined;
+      put(this.#written, name, packed);
+      return patchOf(written, packed);
+    });
+  }
+
+  /** Ends the open draft, and opens the next. */
+  cut(until: number): Draft {
+    const draft = this.#open;
+    draft.until = Math.max(draft.until, until);
+    draft.ready = this.#queue = this.#queue.then(() => this.#compress());
+    this.#open = this.#draft({ ...draft, part: draft.part + 1 }, draft.until);
+    return draft;
+  }
+
+  #draft({ journal, part, cause }: Pick<Draft, 'journal' | 'part' | 'cause'>, from: number): Draft {
+    const chunks: Buffer[] = [];
+    this.#queue = this.#queue.then(() => void (this.#chunks = chunks));
+    return { journal, part, cause, from, until: from, news: 0, chunks, receipt: { isWritten: false } };
+  }
+
+  #amend(now: number, node: string | undefined, findPatch: () => unknown): void {
+    const at = (this.#open.until = Math.max(this.#open.until, Math.floor(now)));
+    this.#open.news++;
+    this.#queue = this.#queue.then(async () => {
+      const patch = await findPatch();
+      if (patch !== undefined) this.#write(JSON.stringify({ at, node, patch } satisfies Amendment));
+      await this.#pace();
+    });
+  }
+
+  async #evidenceOf(record: NodeRecord | undefined): Promise<Entry['evidence']> {
+    if (!record?.scan) return undefined;
+    try {
+      const read = await this.#subject.evidence({ name: record.node, scan: record.scan });
+      return evidenceColumns(record.scan.outcomes.map(({ control }) => read(control)));
+    } catch {
+      // Statuses are archived even where their evidence cannot be read.
+      return undefined;
+    }
+  }
+
+  #write(line: string): void {
+    this.#text += `${line}\n`;
+    if (this.#text.length >= chunkLength) this.#compress();
+  }
+
+  #compress(): void {
+    // A copy, because zlib's result keeps a far larger buffer alive.
+    if (this.#text) this.#chunks.push(Buffer.from(gzipSync(this.#text)));
+    this.#text = '';
+  }
+}
+
+function settingsOf(results: Results, before: Settings | undefined, now: number): Settings {
+  const { known, isCurrent, rulesOutClusterScan } = results.inventory;
+  const policy = results.policy();
+  // This time moves on each second, but the view asks only whether it is within `staleAfter`.
+  const isRecent = before && now - before.objectsSeenAt < policy.staleAfter / 2;
+  const objectsSeenAt = isRecent ? before.objectsSeenAt : (results.objectsSeenAt?.() ?? 0);
+  return { policy, inventory: { known, isCurrent, rulesOutClusterScan }, objectsSeenAt };
+}

@@ -1,0 +1,23 @@
+import type { Options } from '../../core/config/options.js';
+import { UsageError } from '../../core/model/errors.js';
+import { folderShelf } from './folder-shelf.js';
+import type { Shelf } from './shelf.js';
+
+export async function openShelf({
+  archive,
+  archiveEndpoint: endpoint,
+}: Partial<Pick<Options, 'archive' | 'archiveEndpoint'>>): Promise<Shelf> {
+  if (archive === undefined)
+    throw new UsageError('This needs an archive. Add --archive <folder> or --archive s3://bucket/prefix.');
+  const [, bucket, prefix = ''] = /^s3:\/\/([\w.-]+)(?:\/+(.*?)\/*)?$/i.exec(archive) ?? [];
+  if (!bucket && /^[a-z][a-z\d]+:\//i.test(archive))
+    throw new UsageError(`--archive "${archive}" is neither a folder nor s3://bucket/prefix.`);
+  if (endpoint !== undefined && !bucket)
+    throw new UsageError('--archive-endpoint is used only with --archive s3://bucket/prefix.');
+  if (endpoint !== undefined && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint)))
+    throw new UsageError('--archive-endpoint must be an address such as https://s3.example.com.');
+  // The AWS SDK holds 25 MiB, which only those who use it should pay.
+  return bucket
+    ? (await import('./s3-shelf.js')).s3Shelf({ bucket, prefix, endpoint })
+    : folderShelf(archive);
+}

@@ -1,0 +1,77 @@
+import { gunzipSync } from 'node:zlib';
+import type { Gap } from '../../core/model/gap.js';
+import { daysOn, noArchiveIn, readChain } from './chain.js';
+import { dayOf, type Segment } from './segment.js';
+import type { Shelf } from './shelf.js';
+import { ArchivedState, type Line } from './state.js';
+
+export interface Witness {
+  /** With no names, anything may have changed. */
+  onChange(at: number, state: ArchivedState, names?: readonly string[]): void;
+  onGap(gap: Gap): void;
+}
+
+export interface Replayed {
+  /** The last that is known. Undefined where the archive begins after the period. */
+  readonly state: ArchivedState | undefined;
+  /** The last that was read. */
+  readonly last: Segment;
+}
+
+/** Tells all that happened until `to`, in order, starting with the day that answers for `from`. */
+export async function replay(
+  shelf: Shelf,
+  { from, to }: { from: number; to: number },
+  witness: Witness,
+): Promise<Replayed> {
+  let state: ArchivedState | undefined;
+  let last: Segment | undefined;
+  for await (const segment of readChain(shelf, await daysSince(shelf, from))) {
+    const { kind, cause = 'not_running' } = segment.header;
+    const [begins, ends] = [Date.parse(segment.header.from), Date.parse(segment.header.until)];
+    if (begins > to && state) break;
+    last = segment;
+    if (!state && kind === 'checkpoint' && begins > from)
+      witness.onGap({ from, to: begins, cause: 'before_archive' });
+    if (begins > to && kind === 'checkpoint') return { state, last };
+    if (kind === 'checkpoint') state = new ArchivedState();
+    if (state && kind === 'gap') witness.onGap({ from: begins, to: ends, cause });
+    else if (state) play(segment, state, to, witness);
+  }
+  if (!last || !state) throw noArchiveIn(shelf);
+  const ends = Date.parse(last.header.until);
+  if (ends < to) witness.onGap({ from: ends, to: Infinity, cause: 'after_archive' });
+  return { state, last };
+}
+
+/** From the last day that has a checkpoint at or before `time`; else all. */
+async function daysSince(shelf: Shelf, time: number): Promise<string[]> {
+  const days = await daysOn(shelf);
+  for (let index = days.findLastIndex((day) => day <= dayOf(time)); index > 0; index--) {
+    for await (const { header } of readChain(shelf, days.slice(index, index + 1))) {
+      if (Date.parse(header.from) > time) break;
+      if (header.kind === 'checkpoint') return days.slice(index);
+    }
+  }
+  return days;
+}
+
+/** What changed at one moment is told at once. */
+function play({ header, body }: Segment, state: ArchivedState, to: number, witness: Witness): void {
+  const begins = Date.parse(header.from);
+  let moment: { at: number; names: string[] | undefined } | undefined;
+  for (const text of body.length > 0 ? gunzipSync(body).toString().split('\n') : []) {
+    if (text === '') continue;
+    const line = JSON.parse(text) as Line;
+    if ('at' in line) {
+      const at = Math.max(line.at, begins);
+      if (at > to) break;
+      if (moment && moment.at !== at) witness.onChange(moment.at, state, moment.names);
+      if (moment?.at !== at) moment = { at, names: [] };
+      if (line.node === undefined) moment.names = undefined;
+      else moment.names?.push(line.node);
+    }
+    state.apply(line);
+  }
+  if (moment) witness.onChange(moment.at, state, moment.names);
+}

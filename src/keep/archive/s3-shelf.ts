@@ -1,0 +1,78 @@
+import {
+  GetObjectCommand,
+  paginateListObjectsV2,
+  PutObjectCommand,
+  S3Client,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
+import { codeOf, ExpectedError, messageOf } from '../../core/model/errors.js';
+import { cut, oneLine } from '../../core/model/text.js';
+import type { Shelf } from './shelf.js';
+
+export interface Bucket {
+  readonly bucket: string;
+  /** With no slash at either end. */
+  readonly prefix: string;
+  readonly endpoint: string | undefined;
+}
+
+const cures: Record<string, string> = {
+  NoSuchBucket: 'Create the bucket.',
+  AccessDenied: 'It takes s3:ListBucket and s3:GetObject to read, and s3:PutObject to write.',
+  CredentialsProviderError: 'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give the account a role.',
+};
+
+export function s3Shelf({ bucket: Bucket, prefix, endpoint }: Bucket): Shelf {
+  const description = `s3://${Bucket}/${prefix}`;
+  const keyOf = (path: string): string => (prefix ? `${prefix}/${path}` : path);
+  const client = new S3Client({
+    endpoint,
+    forcePathStyle: endpoint !== undefined,
+    // AWS redirects to the bucket's own region, and most other servers take any.
+    region: process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1',
+    followRegionRedirects: true,
+    requestHandler: { connectionTimeout: 5000, socketTimeout: 20_000 },
+  });
+
+  async function attempt<T>(verb: string, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      const cause = cut(oneLine(messageOf(error) || (codeOf(error) ?? '')), 300);
+      const cure = cures[(error as Error).name] ?? '';
+      throw new ExpectedError(`Cannot ${verb} the archive ${description} (${cause}). ${cure}`.trim());
+    }
+  }
+
+  async function list(folder: string | undefined): Promise<string[]> {
+    const Prefix = keyOf(folder === undefined ? '' : `${folder}/`);
+    const keys: string[] = [];
+    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix, Delimiter: '/' })) {
+      keys.push(...(page.CommonPrefixes ?? []).flatMap(({ Prefix }) => Prefix?.slice(0, -1) ?? []));
+      keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+    }
+    return keys.map((key) => key.slice(Prefix.length));
+  }
+
+  async function read(path: string): Promise<Buffer> {
+    const { Body } = await client.send(new GetObjectCommand({ Bucket, Key: keyOf(path) }));
+    return Buffer.from((await Body?.transformToByteArray()) ?? []);
+  }
+
+  async function create(path: string, Body: Buffer): Promise<boolean> {
+    try {
+      await client.send(new PutObjectCommand({ Bucket, Key: keyOf(path), Body, IfNoneMatch: '*' }));
+      return true;
+    } catch (error) {
+      if (error instanceof S3ServiceException && error.$metadata.httpStatusCode === 412) return false;
+      throw error;
+    }
+  }
+
+  return {
+    description,
+    list: (folder) => attempt('list', () => list(folder)),
+    read: (path) => attempt('read', () => read(path)),
+    create: (path, bytes) => attempt('write to', () => create(path, bytes)),
+  };
+}

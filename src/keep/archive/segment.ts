@@ -1,0 +1,94 @@
+import { createHash, sign, type KeyObject } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { z } from 'zod';
+import { gapCauses } from '../../core/model/gap.js';
+
+// Format 1, as docs/archive-format.md describes it. What is archived can never be migrated, so a change
+// here, or to the model's fields, needs a new number, a reader for both, and a sample in test/fixtures/archives.
+export const archiveFormat = 1;
+
+const time = z.iso.datetime();
+const headerSchema = z.object({
+  format: z.literal(archiveFormat),
+  segment: z.int().positive(),
+  kind: z.enum(['checkpoint', 'changes', 'gap']),
+  from: time,
+  until: time,
+  cause: z.enum(gapCauses).optional(),
+  /** Names a checkpoint and the changes that build on it, which `part` counts from 0. */
+  journal: z.string().optional(),
+  part: z.int().optional(),
+  writtenAt: time,
+  /** The one before is of an earlier day, so pruning may end here. */
+  opensDay: z.boolean(),
+  previous: z.string().optional(),
+  body: z.string(),
+  signature: z.string().optional(),
+});
+export type Header = z.infer<typeof headerSchema>;
+
+export interface Segment {
+  readonly path: string;
+  readonly header: Header;
+  /** Of the whole file. */
+  readonly hash: string;
+  /** Lines of JSON in gzip, or nothing. */
+  readonly body: Buffer;
+  /** What its signature is of. */
+  readonly signed: string;
+}
+
+export type Unreadable = 'changed' | 'newer';
+
+export function encodeSegment(
+  fields: Omit<Header, 'format' | 'body' | 'signature'>,
+  body: Buffer,
+  key: KeyObject | undefined,
+): Buffer {
+  const header = { format: archiveFormat, ...fields, body: sha256(body) };
+  const signature = key && sign(null, Buffer.from(JSON.stringify(header)), key).toString('base64');
+  return Buffer.concat([storedMember(Buffer.from(`${JSON.stringify({ ...header, signature })}\n`)), body]);
+}
+
+export function decodeSegment(path: string, bytes: Buffer): Segment | Unreadable {
+  try {
+    const line = bytes.subarray(opening.length + 4, opening.length + 4 + bytes.readUInt16LE(opening.length));
+    const member = storedMember(line);
+    if (!member.equals(bytes.subarray(0, member.length))) return 'changed';
+    const json = JSON.parse(line.toString()) as Partial<Header>;
+    if (Number(json.format) > archiveFormat) return 'newer';
+    const header = headerSchema.parse(json);
+    const signed = JSON.stringify({ ...json, signature: undefined });
+    const body = bytes.subarray(member.length);
+    return sha256(body) === header.body ? { path, header, hash: sha256(bytes), body, signed } : 'changed';
+  } catch {
+    return 'changed';
+  }
+}
+
+/** `from` is where the one before ends, so all who would follow that one ask for the same name, and one gets it. */
+export function pathOf({ segment, from }: Pick<Header, 'segment' | 'from'>): string {
+  return `${dayOf(from)}/${String(segment).padStart(10, '0')}.jsonl.gz`;
+}
+
+export function dayOf(time: string | number): string {
+  return (typeof time === 'string' ? time : new Date(time).toISOString()).slice(0, 10);
+}
+
+function sha256(bytes: Buffer): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+/** gzip's header, and the start of one last block that is not compressed. */
+const opening = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff, 1]);
+
+/** gzip in the one way that leaves no byte free to change. zlib's own output varies with the platform. */
+function storedMember(line: Buffer): Buffer {
+  const lengths = Buffer.alloc(4);
+  lengths.writeUInt16LE(line.length);
+  lengths.writeUInt16LE(line.length ^ 0xffff, 2);
+  const trailer = Buffer.alloc(8);
+  trailer.writeUInt32LE(crc32(line));
+  trailer.writeUInt32LE(line.length, 4);
+  return Buffer.concat([opening, lengths, line, trailer]);
+}

@@ -1,0 +1,38 @@
+import { ExpectedError } from '../../core/model/errors.js';
+import { gapWords, type Gap } from '../../core/model/gap.js';
+import type { ReadEvidence } from '../../core/model/result.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { viewResults } from '../../decide/view/results.js';
+import { openShelf } from '../../keep/archive/open-shelf.js';
+import { replay, type Witness } from '../../keep/archive/replay.js';
+import { iso } from '../../show/contract/describe.js';
+import type { Context } from './context.js';
+
+export interface PastView {
+  readonly view: ClusterView;
+  readonly evidence: ReadEvidence;
+  readonly source: string;
+  readonly problems: string[];
+}
+
+/** The view as it was, under the waivers and settings of then. In a gap it is the last one known, with nothing fresh. */
+export async function viewAt({ options }: Pick<Context, 'options'>, at: number): Promise<PastView> {
+  const shelf = await openShelf(options);
+  let gap: Gap | undefined;
+  const witness: Witness = {
+    onGap: (next) => void (gap = { ...next, from: gap?.from ?? next.from }),
+    onChange: () => void (gap = undefined),
+  };
+  const { state, last } = await replay(shelf, { from: at, to: at }, witness);
+  if (!state)
+    throw new ExpectedError(`Nothing is known of ${iso(at)}. The archive begins at ${last.header.from}.`);
+
+  const { cluster, inventory, records, evidence, policy } = state;
+  const source = `the archive ${shelf.description} at ${iso(at)}`;
+  if (!gap || gap.from === at) return { view: viewResults(state, at), evidence, source, problems: [] };
+
+  const nothingFresh = { ...policy(), staleAfter: -Infinity, clusterStaleAfter: -Infinity };
+  const view = viewResults({ cluster, inventory, records, policy: () => nothingFresh }, at);
+  const problem = `${iso(at)} is in a gap: ${gapWords[gap.cause]}. What is shown is from ${iso(gap.from)}, and none of it counts as a pass.`;
+  return { view: { ...view, nodesKnown: false }, evidence, source, problems: [problem] };
+}
