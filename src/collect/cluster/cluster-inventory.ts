@@ -97,6 +97,11 @@ export class ClusterInventory implements Inventory {
     return this.#templates.find((mirror) => !mirror.synced)?.error;
   }
 
+  /** Stands for the cluster's version, at the cost of no request. */
+  get someKubeletVersion(): string | undefined {
+    return this.#machines.items.values().next().value?.kubeletVersion;
+  }
+
   get nodeTemplate(): Template | undefined {
     return this.#templates[0]?.items.values().next().value;
   }

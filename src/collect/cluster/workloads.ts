@@ -64,7 +64,7 @@ export interface ContainerStatus {
 export interface ContainerState {
   waiting?: { reason?: string; message?: string };
   running?: object;
-  terminated?: { exitCode: number; reason?: string; finishedAt?: string | null };
+  terminated?: { exitCode: number; reason?: string; message?: string; finishedAt?: string | null };
 }
 
 export interface Pod extends KubeObject {

@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import type { Collector } from '../strategies/collector.js';
 import { messageOf } from '../../core/model/errors.js';
 import { clusterNodeName, type Inventory, type ScanNode } from '../../core/model/node.js';
+import type { NodeRecord } from '../../core/model/record.js';
 import type { Store } from '../../keep/store/store.js';
 
 type NodeId = Pick<ScanNode, 'name' | 'uid'>;
@@ -14,13 +15,15 @@ export interface CleanUpParts {
   readonly store: Store;
   readonly inventory: Inventory;
   readonly collector?: Collector;
+  /** A record for which this is false is kept a while longer. */
+  readonly mayRemove?: (record: NodeRecord) => boolean;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }
 
 /** Deletes the scans of nodes that are down, and all of nodes that are gone, even if nobody saw them go. */
 export async function cleanUp(parts: CleanUpParts): Promise<void> {
-  const { store, inventory, collector, log, signal } = parts;
+  const { store, inventory, collector, log, signal, mayRemove = () => true } = parts;
   if (!inventory.known) return;
   const isOrphan = ({ name, uid }: NodeId): boolean => inventory.nodes.get(name)?.uid !== uid;
   const isDown = (node: NodeId): boolean => !isOrphan(node) && !inventory.nodes.get(node.name)?.ready;
@@ -28,18 +31,22 @@ export async function cleanUp(parts: CleanUpParts): Promise<void> {
   const orphans = new Map<string, NodeId>();
   const add = ({ name, uid }: NodeId): unknown => orphans.set(`${name} ${uid}`, { name, uid });
   for (const node of collector?.leftovers() ?? []) if (isOrphan(node) || isDown(node)) add(node);
-  for (const { node: name, uid } of store.records.values()) if (isOrphan({ name, uid })) add({ name, uid });
+  for (const record of store.records.values()) {
+    const node = { name: record.node, uid: record.uid };
+    if (isOrphan(node) && mayRemove(record)) add(node);
+  }
 
   async function remove(node: NodeId): Promise<void> {
     // `_cluster` keeps its record, because its template may come back. Its Job need not run on.
     if (isDown(node) || node.name === clusterNodeName) return collector?.discard(node);
     if ((await inventory.isGone?.(node)) === false) return;
     await collector?.discard(node);
-    if (store.records.get(node.name)?.uid === node.uid)
-      await store.remove({ node: node.name, uid: node.uid });
+    const record = store.records.get(node.name);
+    if (record?.uid === node.uid && mayRemove(record)) await store.remove(record);
   }
 
   try {
+    await collector?.sweep?.();
     await pMap(orphans.values(), remove, { concurrency: 4, signal });
   } catch (error) {
     signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { isFuture } from '../../core/model/clock.js';
 import { clusterNodeName, isScannable, type ScanNode } from '../../core/model/node.js';
 import type { FailedAttempt, NodeRecord } from '../../core/model/record.js';
 import { isSameRecipe, type Recipe } from '../../core/model/attempt.js';
@@ -8,8 +9,10 @@ export interface Ttls {
   readonly clusterTtl: number;
 }
 
-export type Due = 'new' | 'retry' | 'renewal';
+/** `retry` follows a first failure, and `chronic` several in a row. */
+export type Due = 'new' | 'retry' | 'chronic' | 'renewal';
 
+/** Doubles with each failure in a row, up to the longest backoff or half the TTL. */
 const firstBackoff = 5000;
 /** The third incomplete scan is accepted, so the three must outlast a restart of the API server. */
 const firstIncompleteBackoff = 30_000;
@@ -41,9 +44,10 @@ export function dueAs(
     if (!isSameRecipe(attempt, recipe)) return 'renewal';
     // Only a template can mend that, and its coming changes the hash.
     if (attempt.reason === 'no_template') return undefined;
-    return now >= retryAt(attempt, ttl) ? 'retry' : undefined;
+    if (!mayRetry(attempt, ttl, now)) return undefined;
+    return attempt.count > 1 ? 'chronic' : 'retry';
   }
-  if (!scan) return 'new';
+  if (!scan || isFuture(scan.at, now)) return 'new';
   const hasNewTemplate = recipe.templateHash !== '' && !isSameRecipe(scan, recipe);
   return hasNewTemplate || now - scan.at >= renewalAge(node, ttl) ? 'renewal' : undefined;
 }
@@ -51,6 +55,10 @@ export function dueAs(
 /** 70 to 80 % of the TTL, at a point of the node's own, so that renewals spread out. */
 export function renewalAge({ name }: Pick<ScanNode, 'name'>, ttl: number): number {
   return ttl * (0.7 + (0.1 * crc32(name)) / 2 ** 32);
+}
+
+export function mayRetry(attempt: FailedAttempt, ttl: number, now: number): boolean {
+  return now >= retryAt(attempt, ttl) || isFuture(attempt.at, now);
 }
 
 export function retryAt({ at, count, reason }: FailedAttempt, ttl: number): number {

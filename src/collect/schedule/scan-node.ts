@@ -1,5 +1,5 @@
 import type { Collector } from '../strategies/collector.js';
-import type { Clock } from '../../core/model/clock.js';
+import { isFuture, type Clock } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
@@ -38,6 +38,7 @@ export async function scanNode(parts: Parts, demand: Demand, signal: AbortSignal
     store.records.has(node.name) &&
     !current() &&
     ((await inventory.isGone?.(node).catch(() => true)) ?? false);
+  const isRecent = (time: number): boolean => time >= notBefore && !isFuture(time, parts.now());
   let isNews = false;
   await collector.collect(
     {
@@ -47,8 +48,8 @@ export async function scanNode(parts: Parts, demand: Demand, signal: AbortSignal
       async check() {
         await store.refresh(node.name);
         const { scan, attempt } = current() ?? {};
-        const scanned = scan && scan.run !== known?.scan?.run && scan.at >= notBefore;
-        const failed = attempt && attempt.run !== known?.attempt?.run && attempt.at >= notBefore;
+        const scanned = scan && scan.run !== known?.scan?.run && isRecent(scan.at);
+        const failed = attempt && attempt.run !== known?.attempt?.run && isRecent(attempt.at);
         return {
           answered: Boolean(scanned || failed) || (await isSuperseded()),
           has: (run) => run === scan?.run || run === attempt?.run,

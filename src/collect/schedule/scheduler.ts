@@ -1,11 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import { isFuture } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
 import { isScannable, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { dueAs, recordOf, renewalAge, retryAt, ttlOf, type Due, type Ttls } from './due.js';
-import { scanNode, wholeSecond, type Parts } from './scan-node.js';
-import { Slots, type Lane } from './slots.js';
+import { dueAs, mayRetry, recordOf, renewalAge, ttlOf, type Due, type Ttls } from './due.js';
+import { scanNode, wholeSecond, type Parts, type ScanOutcome } from './scan-node.js';
+import type { Lane } from './lanes.js';
+import { Slots } from './slots.js';
 
 export interface SchedulerSettings extends Ttls {
   readonly concurrency: number;
@@ -53,7 +55,7 @@ export class Scheduler {
       const node = inventory.nodes.get(name);
       if (node?.uid !== uid || !node.ready) continue;
       const attempt = recordOf(node, store.records)?.attempt;
-      if (!attempt || now >= retryAt(attempt, ttlOf(node, this.#settings))) this.#queue(node, 'adopted');
+      if (!attempt || mayRetry(attempt, ttlOf(node, this.#settings), now)) this.#queue(node, 'adopted');
     }
     this.#queueDue(inventory.nodes.values(), false);
   }
@@ -80,10 +82,11 @@ export class Scheduler {
 
   #queueDue(nodes: Iterable<ScanNode>, withRenewals: boolean): void {
     const { records } = this.#parts.store;
+    const now = this.#parts.now();
     const due: [ScanNode, Due][] = [];
     for (const node of nodes) {
       const record = recordOf(node, records);
-      const awaitsTick = !withRenewals && record?.scan && !record.attempt;
+      const awaitsTick = !withRenewals && record?.scan && !record.attempt && !isFuture(record.scan.at, now);
       const lane = awaitsTick || this.#resting.has(node.name) ? undefined : this.#dueAs(node);
       if (lane) due.push([node, lane]);
     }
@@ -139,17 +142,16 @@ export class Scheduler {
       ),
       mayStart: () => settings.isLeading() && (lane !== 'adopted' || this.#dueAs(node) !== undefined),
     };
-    let isNews = false;
+    let outcome: ScanOutcome | undefined;
     try {
-      const outcome = await scanNode(this.#parts, demand, stop.signal);
-      isNews = outcome.isNews;
-      if (isNews) settings.onScan(node.name, outcome.failure, (performance.now() - began) / 1000);
+      outcome = await scanNode(this.#parts, demand, stop.signal);
+      if (outcome.isNews) settings.onScan(node.name, outcome.failure, (performance.now() - began) / 1000);
     } catch (error) {
       if (!stop.signal.aborted) settings.log.error({ node: node.name, err: error }, 'A scan broke off');
     }
-    if (!isNews) this.#resting.set(node.name, this.#parts.now() + Math.min(ttl / 10, 60_000));
+    if (!outcome?.isNews) this.#resting.set(node.name, this.#parts.now() + Math.min(ttl / 10, 60_000));
     this.#running.delete(node.name);
-    this.#slots.release(node.name);
+    this.#slots.release(node.name, { succeeded: outcome?.isNews && !outcome.failure });
     if (stop.signal.aborted) this.notice(node.name);
     this.#fill();
   }

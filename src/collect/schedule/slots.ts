@@ -1,17 +1,19 @@
 import { clusterNodeName } from '../../core/model/node.js';
+import { lanes, nextLane, patienceAfter, type Lane } from './lanes.js';
 
-/** In order of precedence. A scan that exists already is collected before another is started. */
-const lanes = ['adopted', 'requested', 'new', 'retry', 'renewal'] as const;
-export type Lane = (typeof lanes)[number];
+const durationsKept = 50;
 
-/** The scans that wait and those that run: each node at most once, and at most `concurrency` at a time. */
+/** The scans that wait and those that run: each node at most once, and as many as `nextLane` lets through. */
 export class Slots<Work> {
   readonly #concurrency: number;
   readonly #waiting = new Map(lanes.map((lane) => [lane, new Map<string, Work>()]));
-  readonly #running = new Map<string, Lane>();
+  readonly #elapsed: () => number;
+  readonly #running = new Map<string, { lane: Lane; began: number }>();
+  readonly #durations: number[] = [];
   #lastLane: Lane | undefined;
 
-  constructor(concurrency: number) {
+  constructor(concurrency: number, elapsed = (): number => performance.now()) {
+    this.#elapsed = elapsed;
     this.#concurrency = concurrency;
   }
 
@@ -27,30 +29,39 @@ export class Slots<Work> {
 
   /** Takes a slot for the next scan, if one is free. */
   take(): { node: string; lane: Lane; work: Work } | undefined {
-    const running = [...this.#running].filter(([node]) => !this.#hasOwnSlot(node));
-    if (running.length >= this.#concurrency) return undefined;
-    // Broken nodes are slow to fail, and must leave room for the others: half the slots, or every other turn.
-    const retries = running.filter(([, lane]) => lane === 'retry').length;
-    const isRenewalsTurn = this.#lastLane === 'retry' && Boolean(this.#waiting.get('renewal')?.size);
-    const mayRetry = this.#concurrency === 1 ? !isRenewalsTurn : retries < Math.floor(this.#concurrency / 2);
-    for (const [lane, waiting] of this.#waiting) {
-      const next = waiting.entries().next().value;
-      if (!next || (lane === 'retry' && !mayRetry)) continue;
-      const [node, work] = next;
-      waiting.delete(node);
-      this.#running.set(node, lane);
-      this.#lastLane = lane;
-      return { node, lane, work };
-    }
-    return undefined;
+    const now = this.#elapsed();
+    const patience = patienceAfter(this.#durations);
+    const lane = nextLane({
+      concurrency: this.#concurrency,
+      running: [...this.#running]
+        .filter(([node]) => !this.#hasOwnSlot(node))
+        .map(([node, { lane, began }]) => ({ lane, lingers: hasPeers(node) && now - began > patience })),
+      waiting: lanes.filter((one) => this.#waiting.get(one)?.size),
+      lastLane: this.#lastLane,
+    });
+    const waiting = lane && this.#waiting.get(lane);
+    if (!waiting) return undefined;
+    const [node, work] = waiting.entries().next().value as [string, Work];
+    waiting.delete(node);
+    this.#running.set(node, { lane, began: now });
+    this.#lastLane = lane;
+    return { node, lane, work };
   }
 
-  release(node: string): void {
+  release(node: string, { succeeded = false }: { succeeded?: boolean | undefined } = {}): void {
+    const scan = this.#running.get(node);
     this.#running.delete(node);
+    // An adopted scan began before it was timed.
+    if (!scan || !succeeded || scan.lane === 'adopted' || !hasPeers(node)) return;
+    if (this.#durations.push(this.#elapsed() - scan.began) > durationsKept) this.#durations.shift();
   }
 
   /** The cluster-wide scan may take hours, so it never holds the only slot. */
   #hasOwnSlot(node: string): boolean {
     return node === clusterNodeName && this.#concurrency === 1;
   }
+}
+
+function hasPeers(node: string): boolean {
+  return node !== clusterNodeName;
 }

@@ -1,31 +1,41 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTask, parse } from 'node-cron';
 import type { Logger } from 'pino';
-import { messageOf } from '../../core/model/errors.js';
+import type { Clock } from '../../core/model/clock.js';
 
 export interface Schedule {
   readonly schedule: string;
   readonly timezone?: string | undefined;
 }
 
+/** A longer leap is taken to hold a tick. One too many scans only what is due. */
+const mostSecondsSearched = 600;
 const ticksCompared = 12;
 const minutesInWeek = 7 * 24 * 60;
 
+/** node-cron only matches times here: its own timer follows the machine's clock, and sleeps through a step back. */
 export function onEachTick(
-  { schedule, timezone }: Schedule,
+  { schedule, timezone, now = Date.now }: Schedule & { readonly now?: Clock },
   log: Logger,
   signal: AbortSignal,
   work: () => unknown,
 ): void {
-  const say = (level: 'debug' | 'error') => (message: unknown) =>
-    log[level](`node-cron: ${messageOf(message)}`);
-  const logger = { info: say('debug'), warn: say('debug'), debug: say('debug'), error: say('error') };
-  const task = createTask(schedule, work, { timezone, logger, noOverlap: true });
-  // A tick that a busy moment swallowed may be the day's only one.
-  task.on('execution:missed', () => void task.execute().catch(say('error')));
-  if (signal.aborted) return;
-  void task.start();
-  signal.addEventListener('abort', () => void task.destroy());
+  const task = createTask(schedule, () => {}, { timezone });
+  const matches = (second: number): boolean => task.match(new Date(second * 1000));
+  let last = Math.floor(now() / 1000);
+  void repeat(0, log, signal, async () => {
+    await sleep(1000 - (now() % 1000), undefined, { signal });
+    const before = last;
+    last = Math.floor(now() / 1000);
+    if (hasTick(before, last, matches)) await work();
+  }).finally(() => task.destroy());
+}
+
+/** Whether a tick lies after one second and up to another. One that a busy moment swallowed may be the day's only one. */
+export function hasTick(after: number, upTo: number, matches: (second: number) => boolean): boolean {
+  if (upTo - after > mostSecondsSearched) return true;
+  for (let second = after + 1; second <= upTo; second++) if (matches(second)) return true;
+  return false;
 }
 
 /** The longest wait between two ticks. */

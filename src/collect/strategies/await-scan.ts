@@ -1,4 +1,5 @@
 import prettyMs from 'pretty-ms';
+import { isFuture } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
 import { admissionFailure } from './api-failure.js';
 import { deadlineExceeded, type ScanPod } from './pod-state.js';
@@ -47,9 +48,12 @@ export async function awaitScan(
 }
 
 /** True for a scan that was over before `time`, so that it cannot answer a question asked then. */
-export function endedBefore(watch: ScanWatch, scan: ScanObject, time: number): boolean {
+export function endedBefore(watch: ScanWatch, scan: ScanObject, time: number, now: number): boolean {
   const pod = watch.podOf(scan.uid);
-  if (pod?.state.phase === 'ended') return Math.max(pod.state.endedAt ?? 0, pod.createdAt) < time;
+  if (pod?.state.phase === 'ended') {
+    const { endedAt = 0 } = pod.state;
+    return Math.max(isFuture(endedAt, now) ? 0 : endedAt, pod.createdAt) < time;
+  }
   return scan.createdAt < time && (scan.verdict !== undefined || endingOf(watch, scan, pod) !== undefined);
 }
 

@@ -11,6 +11,8 @@ export interface Collector {
   collect(order: Order, signal: AbortSignal): Promise<void>;
   /** Nodes that have a scan under way or uncollected, whoever started it. */
   leftovers(): Pick<ScanNode, 'name' | 'uid'>[];
+  /** Deletes what another strategy has left behind. */
+  sweep?(): Promise<void>;
   /** Deletes a node's scan, if it has one. */
   discard(node: Pick<ScanNode, 'name' | 'uid'>): Promise<void>;
 }

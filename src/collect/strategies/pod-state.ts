@@ -1,5 +1,6 @@
 import { scannerOf, type ContainerState, type ContainerStatus, type Pod } from '../cluster/workloads.js';
 import type { Failure } from '../../core/model/failure.js';
+import { leftToObjectsAnnotation } from '../../core/model/offender.js';
 
 export type PodState =
   | { readonly phase: 'starting'; readonly detail: string }
@@ -17,12 +18,15 @@ export interface ScanPod {
   readonly container: string;
   readonly image: string;
   readonly restarts: number;
+  /** The controls that its template skips, for the cluster's objects to decide. */
+  readonly leftToObjects: readonly string[];
   readonly state: PodState;
 }
 
 const imageProblem =
   /^(ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable|SignatureValidation)/;
-const containerProblem = /^(CreateContainer(Config)?Error|RunContainerError)$/;
+/** containerd and Docker report a failed start as a termination, with the last two reasons. */
+const containerProblem = /^(CreateContainer(Config)?Error|RunContainerError|StartError|ContainerCannotRun)$/;
 const refusedByKubelet = /^(OutOf|Evicted|Preempting|UnexpectedAdmissionError)|Pressure$/;
 
 export function describePod(pod: Pod): ScanPod {
@@ -37,6 +41,7 @@ export function describePod(pod: Pod): ScanPod {
     container,
     image,
     restarts: status?.restartCount ?? 0,
+    leftToObjects: pod.metadata.annotations?.[leftToObjectsAnnotation]?.split(',').filter(Boolean) ?? [],
     state: stateOf(pod, status),
   };
 }
@@ -49,9 +54,11 @@ export function plausibleTime(time: number | undefined, pod: ScanPod, now: numbe
 /** Judged by the scanner's own container: a sidecar may never exit. */
 function stateOf(pod: Pod, scanner: ContainerStatus | undefined): PodState {
   const { phase, conditions = [], initContainerStatuses = [] } = pod.status ?? {};
-  const { terminated, running, waiting } = scanner?.state ?? {};
-  const ended =
-    terminated ?? (waiting?.reason === 'CrashLoopBackOff' ? scanner?.lastState?.terminated : undefined);
+  const { running, waiting } = scanner?.state ?? {};
+  const ended = endOf(scanner);
+  const unstarted = ended ? [scanner] : running ? [] : initContainerStatuses;
+  const failedStart = unstarted.map((one) => startFailure(endOf(one))).find(Boolean);
+  if (failedStart) return { phase: 'failed', failure: failedStart };
   if (ended) {
     const failure = ended.exitCode === 0 ? undefined : (podFailure(pod) ?? crash(ended));
     return { phase: 'ended', endedAt: Date.parse(ended.finishedAt ?? '') || undefined, failure };
@@ -64,14 +71,20 @@ function stateOf(pod: Pod, scanner: ContainerStatus | undefined): PodState {
   if (running) return { phase: 'running' };
 
   const failure = [...initContainerStatuses, scanner]
-    .map((one) => waitingFailure(one?.state?.waiting))
+    .map((one) => startFailure(one?.state?.waiting))
     .find(Boolean);
   if (failure) return { phase: 'failed', failure };
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
   return { phase: 'starting', detail: unscheduled?.message ?? waiting?.reason ?? '' };
 }
 
-function waitingFailure({ reason = '', message = '' }: ContainerState['waiting'] = {}): Failure | undefined {
+function endOf({ state, lastState }: Partial<ContainerStatus> = {}): ContainerState['terminated'] {
+  return (
+    state?.terminated ?? (state?.waiting?.reason === 'CrashLoopBackOff' ? lastState?.terminated : undefined)
+  );
+}
+
+function startFailure({ reason = '', message = '' }: ContainerState['waiting'] = {}): Failure | undefined {
   if (imageProblem.test(reason)) {
     return {
       reason: 'image_pull',

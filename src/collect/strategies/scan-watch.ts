@@ -41,6 +41,7 @@ interface WarningEvent extends KubeObject, Partial<Warning> {
 interface OwnedPod {
   readonly object: ScanObject;
   readonly scanUid: string;
+  readonly isBare: boolean;
   readonly pod: ScanPod;
 }
 
@@ -104,8 +105,16 @@ export class ScanWatch {
   }
 
   all(): ScanObject[] {
-    const objects = this.#jobs?.items.values() ?? [...this.#pods.items.values()].map(({ object }) => object);
+    const objects = this.#jobs?.items.values() ?? this.#barePods().map(({ object }) => object);
     return [...objects].filter(({ uid, terminating }) => !terminating && !this.isGone(uid));
+  }
+
+  /** Ended pods of the `pod` strategy, where ours is `job`. Unlike a Job, a bare pod never goes by itself. */
+  strays(): ScanPod[] {
+    const bare = this.#jobs ? this.#barePods() : [];
+    return bare
+      .filter(({ object, pod }) => !object.terminating && ['ended', 'failed'].includes(pod.state.phase))
+      .map(({ pod }) => pod);
   }
 
   find(name: string): ScanObject | undefined {
@@ -160,16 +169,18 @@ export class ScanWatch {
     return () => this.#changes.off(scanUid, listener);
   }
 
+  #barePods(): OwnedPod[] {
+    return [...this.#pods.items.values()].filter(({ isBare }) => isBare);
+  }
+
   #named(name: string): ScanObject | undefined {
     return this.#jobs ? this.#jobs.items.get(name) : this.#pods.items.get(name)?.object;
   }
 
   #owned(pod: Pod): OwnedPod {
-    const owner =
-      this.#settings.kind === 'job'
-        ? pod.metadata.ownerReferences?.find(({ controller }) => controller)
-        : pod.metadata;
-    return { object: describeScan(pod), scanUid: owner?.uid ?? '', pod: describePod(pod) };
+    const job = pod.metadata.ownerReferences?.find(({ controller }) => controller);
+    const owner = this.#settings.kind === 'job' ? job : pod.metadata;
+    return { object: describeScan(pod), scanUid: owner?.uid ?? '', isBare: !job, pod: describePod(pod) };
   }
 
   #objectChanged(after: ScanObject | undefined, before: ScanObject | undefined): void {

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { ClusterInventory } from '../cluster/cluster-inventory.js';
 import type { Job, Pod } from '../cluster/workloads.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
+import { pods } from '../../core/kube/collections.js';
 import type { Attempt, Recipe } from '../../core/model/attempt.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Failure } from '../../core/model/failure.js';
@@ -61,6 +62,19 @@ export class TemplateCollector implements Collector {
     if (scan) await this.#remove(scan);
   }
 
+  async sweep(): Promise<void> {
+    for (const { namespace, name, uid, createdAt } of this.#watch.strays()) {
+      if (this.#watch.isGone(uid) || this.#api.now() - createdAt < this.#settings.jobTimeout) continue;
+      // Tried once: an account that may only make Jobs cannot delete it.
+      this.#watch.markGone(uid);
+      await this.#api
+        .remove(pods(namespace), name, { uid })
+        .catch((error: unknown) =>
+          this.#log.warn(`Another strategy left pod ${name} behind. ${messageOf(error)}`),
+        );
+    }
+  }
+
   async collect(order: Order, signal: AbortSignal): Promise<void> {
     let failure: Failure | undefined;
     try {
@@ -97,7 +111,10 @@ export class TemplateCollector implements Collector {
 
       if (scan.terminating) {
         await this.#outwait(scan, signal);
-      } else if (!isOwn && (stored.has(scan.uid) || endedBefore(this.#watch, scan, order.notBefore))) {
+      } else if (
+        !isOwn &&
+        (stored.has(scan.uid) || endedBefore(this.#watch, scan, order.notBefore, this.#api.now()))
+      ) {
         await this.#remove(scan);
       } else {
         awaited = scan.uid;
@@ -158,10 +175,9 @@ export class TemplateCollector implements Collector {
     try {
       const ending = await awaitScan(this.#watch, scan, this.#patienceFor(node), signal);
       if (ending === 'gone') return undefined;
-      const attempt = await readScan(this.#api, scan, ending, {
-        maxBytes: this.#settings.maxLogSize,
-        signal,
-      });
+      const version = node.kubeletVersion || this.#inventory.someKubeletVersion;
+      const request = { maxBytes: this.#settings.maxLogSize, version, signal };
+      const attempt = await readScan(this.#api, scan, ending, request);
       return 'failure' in attempt && this.#watch.isGone(scan.uid) ? undefined : attempt;
     } catch (error) {
       if (signal.aborted && isOwn && this.#settings.deletesWhenInterrupted)

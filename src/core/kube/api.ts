@@ -42,24 +42,42 @@ export interface ListOptions {
   signal?: AbortSignal;
   labelSelector?: string;
   fieldSelector?: string;
+  /** The server sends each object's `metadata` alone. */
+  metadataOnly?: boolean;
 }
 
-export interface MirrorOptions<T, Kept> extends ListOptions {
+interface WatchOptions extends ListOptions {
   /** Ends the watch. */
   signal: AbortSignal;
+  /** Called after each whole list. */
+  onSync?(): void;
+  /** Called for each failure. The watch goes on trying. */
+  onError?(error: KubeError): void;
+}
+
+/** For a caller that keeps track of the objects itself. */
+export interface Follower<T> extends WatchOptions {
+  /** A list begins. What is not put between this and `onListed` is gone. */
+  onList(): void;
+  onListed(): void;
+  onPut(object: T): void;
+  onDrop(object: T): void;
+}
+
+export interface MirrorOptions<T, Kept> extends WatchOptions {
   /** Picks what is held of each object. */
   keep(object: T): Kept;
   /** `after` is undefined for an object that is gone. Called for the first list too, once `items` is updated. */
   onChange?(name: string, after: Kept | undefined, before: Kept | undefined): void;
-  /** Called after each whole list. */
-  onSync?(): void;
-  /** Called for each failure. The mirror goes on trying. */
-  onError?(error: KubeError): void;
 }
 
-/** A collection, kept current by a watch that outlives expired versions, silence and restarts. */
-export interface Mirror<Kept> {
+/** A collection, kept current by a watch. */
+export interface Mirror<Kept> extends Following {
   readonly items: ReadonlyMap<string, Kept>;
+}
+
+/** A watch that outlives expired versions, silence and restarts. */
+export interface Following {
   /** True from the first whole list on. */
   readonly synced: boolean;
   /** The last failure, until the next success. */
@@ -107,6 +125,7 @@ export interface KubeApi {
   /** A GET whose body is read as it comes. `timeoutMs` bounds each silence; a body that breaks off throws. */
   stream(path: string, options?: CallOptions): Promise<AsyncIterable<Uint8Array>>;
   mirror<T extends KubeObject, Kept>(collection: Collection, options: MirrorOptions<T, Kept>): Mirror<Kept>;
+  follow<T extends KubeObject>(collection: Collection, follower: Follower<T>): Following;
   /** Ends every connection. */
   close(): void;
 }

@@ -1,5 +1,6 @@
 import { hasStatus, type CallOptions, type Collection, type KubeApi } from './api.js';
 import { pathOf } from './collections.js';
+import { follow } from './follow.js';
 import { listAll } from './list.js';
 import { locate, type Whereabouts } from './locate.js';
 import { startMirror } from './mirror.js';
@@ -58,6 +59,7 @@ export async function connect(options: Whereabouts & Limits): Promise<KubeApi> {
     },
     stream: (path, call) => transport.stream({ ...call, method: 'GET', verb: 'get', path }),
     mirror: (collection, mirrorOptions) => startMirror(transport, collection, mirrorOptions),
+    follow: (collection, follower) => follow(transport, collection, follower),
     close: () => transport.close(),
   };
 }

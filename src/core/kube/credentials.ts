@@ -15,7 +15,7 @@ export interface Credentials {
   renew(refused: Identity): Promise<boolean>;
 }
 
-/** client-node reads files, and may run a plugin, each time it is asked. */
+/** client-node reads files each time it is asked. */
 const reuseMs = 30_000;
 const renewalGapMs = 1000;
 /** Shorter than the idle limits of the API server and of load balancers, some of which drop without a word. */
@@ -27,15 +27,18 @@ export function keepCredentials(located: Located): Credentials {
   let loading: Promise<Identity> | undefined;
   let loadedAt = -Infinity;
   let renewedAt = -Infinity;
+  let hasFailed = false;
 
   async function load(afresh: boolean): Promise<Identity> {
     const options: RequestOptions = { timeout: idleConnectionMs };
     try {
-      const reread = afresh ? await located.reread().catch(() => config) : config;
+      const reread = afresh || hasFailed ? await located.reread().catch(() => config) : config;
       // Credentials for another server must not reach this one.
       if (reread.getCurrentCluster()?.server === located.server) config = reread;
       await config.applyToHTTPSOptions(options);
+      hasFailed = false;
     } catch (error) {
+      hasFailed = true;
       const { path } = error as NodeJS.ErrnoException;
       const cause = codeOf(error) === 'ENOENT' ? `${path} not found` : cut(oneLine(messageOf(error)), 500);
       throw new KubeError(

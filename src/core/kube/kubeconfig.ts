@@ -6,8 +6,17 @@ import type { User } from '@kubernetes/client-node';
 import { codeOf, messageOf, UsageError } from '../model/errors.js';
 import { oneLine, someOf } from '../model/text.js';
 import { KubeConfig } from './client-node.js';
+import type { Exec } from './exec-plugin.js';
 import { proxyFor } from './proxy.js';
+import { ContextConfig, type WholeCluster, type WholeUser } from './sign-in.js';
 import { decodeText } from '../model/encoding.js';
+
+type WrittenUser = Partial<WholeUser> & { tokenFile?: string };
+
+interface Written {
+  users?: { name: string; user?: WrittenUser }[];
+  clusters?: { name: string; cluster?: Pick<WholeCluster, 'extensions'> }[];
+}
 
 /** The files that kubectl would read. */
 export function kubeconfigFiles(named: string | undefined): string[] {
@@ -51,14 +60,11 @@ export async function readKubeconfig(files: string[], wanted: string | undefined
   // Plain HTTP is for `kubectl proxy`. Like kubectl, we send no credentials over it.
   const plain = server.startsWith('http:');
   const proxyUrl = cluster.proxyUrl || proxyFor(server, process.env);
-  const config = new KubeConfig();
-  config.loadFromOptions({
-    clusters: [{ ...cluster, server, proxyUrl, skipTLSVerify: plain || cluster.skipTLSVerify }],
-    users: [{ ...(plain ? {} : user), name: 'user' }],
-    contexts: [{ ...context, user: 'user' }],
-    currentContext: name,
-  });
-  return config;
+  return new ContextConfig(
+    context,
+    { ...cluster, server, proxyUrl, skipTLSVerify: plain || cluster.skipTLSVerify },
+    { ...(plain ? {} : user), name: 'user' },
+  );
 }
 
 async function readOne(file: string): Promise<KubeConfig> {
@@ -69,8 +75,14 @@ async function readOne(file: string): Promise<KubeConfig> {
     const folder = path.dirname(path.resolve(file));
     config.loadFromString(text, { onInvalidEntry: 'filter' });
     config.makePathsAbsolute(folder);
-    const tokenFiles = await tokenFilesIn(text);
-    config.users = config.users.map((user) => completed(user, folder, tokenFiles.get(user.name)));
+    const { users, clusters } = await droppedFieldsIn(text);
+    config.users = config.users.map((user) =>
+      completed(user, folder, users?.find(({ name }) => name === user.name)?.user),
+    );
+    config.clusters = config.clusters.map((cluster) => ({
+      ...cluster,
+      extensions: clusters?.find(({ name }) => name === cluster.name)?.cluster?.extensions,
+    }));
     return config;
   } catch (error) {
     // The lines after the first quote the file, which holds credentials.
@@ -81,29 +93,21 @@ async function readOne(file: string): Promise<KubeConfig> {
   }
 }
 
-/** client-node does not know a user's `tokenFile`. */
-async function tokenFilesIn(text: string): Promise<Map<string, string | undefined>> {
-  if (!text.includes('tokenFile')) return new Map();
-  const { parse } = await import('yaml');
-  const { users } = parse(text) as { users?: { name: string; user?: { tokenFile?: string } }[] };
-  return new Map(users?.map(({ name, user }) => [name, user?.tokenFile]));
+/** The file as it is written, where it has fields that client-node does not know. */
+async function droppedFieldsIn(text: string): Promise<Written> {
+  if (!/tokenFile|as-(uid|groups|user-extra)|provideClusterInfo"?: *true/.test(text)) return {};
+  return (await import('yaml')).parse(text) as Written;
 }
 
-/** Adds what kubectl does for a user and client-node leaves out. */
-function completed(user: User, folder: string, tokenFile: string | undefined): User {
+function completed(read: User, folder: string, written: WrittenUser | undefined): WholeUser {
+  const tokenFile = written?.tokenFile;
+  const user = { ...written, ...read };
   if (tokenFile) {
     const authProvider = { name: 'tokenFile', config: { tokenFile: path.resolve(folder, tokenFile) } };
-    return { ...user, token: undefined, authProvider };
+    return { ...user, token: undefined, exec: undefined, authProvider };
   }
-  const exec = user.exec as { apiVersion?: string; command?: string; env?: object[] } | undefined;
-  if (!exec?.command) return user;
-  const info = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
-  return {
-    ...user,
-    exec: {
-      ...exec,
-      command: exec.command.includes(path.sep) ? path.resolve(folder, exec.command) : exec.command,
-      env: [...(exec.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }],
-    },
-  };
+  const exec = user.exec as Partial<Exec> | undefined;
+  return exec?.command?.includes(path.sep)
+    ? { ...user, exec: { ...exec, command: path.resolve(folder, exec.command) } }
+    : user;
 }

@@ -12,6 +12,7 @@ export interface Call extends CallOptions, Purpose {
   readonly method: string;
   readonly body?: object;
   readonly contentType?: string;
+  readonly accept?: string | undefined;
 }
 
 export interface Limits {
@@ -126,6 +127,7 @@ function outgoingFor(
   for (const [name, value] of Object.entries(call.query ?? {})) url.searchParams.set(name, value);
   const body = call.body && JSON.stringify(call.body);
   const headers: Outgoing['headers'] = { ...accepted, 'user-agent': productName };
+  if (call.accept) headers.accept = call.accept;
   if (body !== undefined) {
     headers['content-type'] = call.contentType ?? 'application/json';
     // Node leaves it out for DELETE.

@@ -3,6 +3,7 @@ import type { NodeView } from './node-view.js';
 import { namesIn, viewOf, type Results } from './results.js';
 import { Tally } from './tally.js';
 import type { ViewSource } from './view-source.js';
+import { isFuture } from '../../core/model/clock.js';
 import { pacer } from '../../core/model/pace.js';
 
 type Listener = Parameters<ViewSource['onNodeChange']>[0];
@@ -18,6 +19,7 @@ export class LiveView implements ViewSource {
   readonly #listeners = new Set<Listener>();
   #nodesKnown = false;
   #validUntil = Infinity;
+  #lookedAt = -Infinity;
   #snapshot: ClusterView | undefined;
   #updating: Promise<void> | undefined;
 
@@ -98,6 +100,9 @@ export class LiveView implements ViewSource {
   }
 
   #expire(now: number): void {
+    // After a step back, what was judged at the later time no longer holds.
+    if (isFuture(this.#lookedAt, now)) void this.update();
+    this.#lookedAt = now;
     if (now < this.#validUntil) return;
     this.#validUntil = Infinity;
     for (const { name, validUntil } of this.#nodes.values()) {

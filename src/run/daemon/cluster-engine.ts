@@ -1,16 +1,16 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { KubeError, type KubeApi } from '../../core/kube/api.js';
 import { backoff, pause } from '../../core/kube/waiting.js';
-import { joinElection, type Election } from '../leader/election.js';
+import type { Election } from '../leader/election.js';
 import type { ExporterMetrics } from '../../show/metrics/exporter-metrics.js';
-import { leaseName } from '../../core/model/names.js';
 import { repeat } from '../../collect/schedule/ticks.js';
 import type { Anchor } from '../../keep/store/anchor.js';
 import { watchInventory } from '../session/cluster-parts.js';
 import { chooseAnchor } from '../session/installation.js';
 import { clusterCacheFolder, clusterResultsStore } from '../session/open-store.js';
+import { candidacyFor } from './choose-leader.js';
+import { encodeSettings } from '../session/shared-settings.js';
+import { logDiagnosis } from './log-diagnosis.js';
 import { saveRetryPause, scanReporter, type Engine } from './engine.js';
 import { lead, type Leadership } from './lead.js';
 import type { Context } from '../session/context.js';
@@ -31,66 +31,45 @@ export async function startClusterEngine(
   anchor?.follow(signal);
   const store = await clusterResultsStore(options, api, anchor, log);
   await store.load({ follow: true, signal });
-  await Promise.race([inventory.firstAttempt, pause(waitForNodes, signal)]);
+  const [candidacy] = await Promise.all([
+    candidacyFor(context, api, anchor),
+    Promise.race([inventory.firstAttempt, pause(waitForNodes, signal)]),
+  ]);
 
   let leadership: Leadership | undefined;
   let election: Election | undefined;
-  const isLeading = (): boolean => !options.leaderElect || (election?.leading ?? false);
+  const isLeading = (): boolean => election?.leading ?? !candidacy.isElected;
   inventory.onChange((name) => leadership?.notice(name));
 
   return {
     cluster: options.clusterName ?? api.clusterName,
     store,
     inventory,
+    now: api.now,
+    objectsSeenAt: () => election?.objectsSeenAt ?? 0,
     isLeading,
 
-    start(view) {
+    start(outlook) {
       const parts = {
         api,
         namespace,
         store,
         inventory,
         anchor,
-        view,
+        ...outlook,
         isLeading,
-        waiverText,
+        settings: () => encodeSettings(options, { waiverText: waiverText(), isElected: candidacy.isElected }),
         onScan: scanReporter(metrics, log),
       };
-      const onLead = (term: AbortSignal): void => void (leadership = lead(context, parts, term));
-      if (options.leaderElect) {
-        const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
-        const onScanRequest = (nodes: string[] | undefined): void => void leadership?.request(nodes);
-        election = joinElection({
-          api,
-          namespace,
-          name: leaseName(options.cronjob),
-          identity,
-          log,
-          onLead,
-          onScanRequest,
-        });
-      } else {
-        onLead(signal);
-      }
-      void repeat(saveRetryPause, log, signal, () => store.saveUnsaved());
-      void inventory.firstAttempt.then(async () => {
-        const { diagnose } = await import('../doctor/diagnose.js');
-        const nodes = inventory.known ? [...inventory.nodes.values()] : undefined;
-        for (const { check, level, message, cure } of await diagnose({
-          api,
-          options,
-          namespace,
-          signal,
-          serving: true,
-          nodes,
-        })) {
-          if (!signal.aborted)
-            log[level === 'ok' ? 'debug' : level === 'warn' ? 'warn' : 'error']({ check, cure }, message);
-        }
+      election = candidacy.stand({
+        onLead: (term) => void (leadership = lead(context, parts, term)),
+        onScanRequest: (nodes) => void leadership?.request(nodes),
       });
+      void repeat(saveRetryPause, log, signal, () => store.saveUnsaved());
+      void logDiagnosis(context, api, inventory);
     },
 
-    requestScan: async (nodes) => (election ? election.requestScan(nodes) : leadership?.request(nodes)),
+    requestScan: async (nodes) => election?.requestScan(nodes),
 
     async stop() {
       await Promise.race([Promise.all([election?.leave(), store.saveUnsaved()]), pause(3000)]);

@@ -1,17 +1,30 @@
 import type { Logger } from 'pino';
 import type { ExporterMetrics } from '../../show/metrics/exporter-metrics.js';
+import type { Clock } from '../../core/model/clock.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import type { Policy } from '../../decide/view/policy.js';
 import type { Failure } from '../../core/model/failure.js';
 import type { Inventory } from '../../core/model/node.js';
 import type { Store } from '../../keep/store/store.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
+
+/** What an engine is given once its store has been made into a view. */
+export interface Outlook {
+  readonly view: ViewSource;
+  readonly policy: () => Policy;
+  /** False for the record of a deleted node while the archive does not have it yet. */
+  readonly mayRemove: (record: NodeRecord) => boolean;
+}
 
 /** What keeps a daemon's store current: a cluster's scans, or files. Its store is loaded. */
 export interface Engine {
   readonly cluster: string;
   readonly store: Store;
   readonly inventory: Inventory;
+  readonly now?: Clock;
+  readonly objectsSeenAt?: () => number;
   isLeading(): boolean;
-  start(view: ViewSource): void;
+  start(outlook: Outlook): void;
   requestScan(nodes: string[] | undefined): Promise<void>;
   stop(): Promise<void>;
 }

@@ -7,19 +7,18 @@ import { Scheduler, type SchedulerSettings } from '../../collect/schedule/schedu
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
 import type { Anchor } from '../../keep/store/anchor.js';
 import type { Store } from '../../keep/store/store.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
 import { startCollector } from '../session/cluster-parts.js';
-import { encodeSettings } from '../session/shared-settings.js';
+import type { Outlook } from './engine.js';
 import type { Context } from '../session/context.js';
 
-export interface LeaderParts extends Pick<SchedulerSettings, 'isLeading' | 'onScan'> {
+export interface LeaderParts extends Outlook, Pick<SchedulerSettings, 'isLeading' | 'onScan'> {
   readonly api: KubeApi;
   readonly namespace: string;
   readonly store: Store;
   readonly inventory: ClusterInventory;
   readonly anchor: Anchor | undefined;
-  readonly view: ViewSource;
-  waiverText(): string | undefined;
+  /** What command lines are told through the anchor. */
+  settings(): string;
 }
 
 export interface Leadership {
@@ -35,7 +34,8 @@ const calmPause = 5000;
 /** All that only one replica does: scanning, cleaning up, and writing to the cluster. It ends with `term`. */
 export function lead(context: Context, parts: LeaderParts, term: AbortSignal): Leadership {
   const { options, log } = context;
-  const { api, store, inventory, anchor } = parts;
+  const { api, store, inventory, anchor, policy, mayRemove } = parts;
+  const keeping = { store, inventory, policy, now: api.now };
   const signal = either(context.signal, term);
   let scheduler: Scheduler | undefined;
   let changedAt = 0;
@@ -46,15 +46,12 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
     const collector = await startCollector({ api, options, log, signal }, inventory, { onNews });
     // Scans that are there already come first, or they would run beside a full set of new ones.
     await Promise.all([collector.ready, inventory.firstAttempt]);
-    const started = new Scheduler(
-      { store, inventory, collector, now: api.now },
-      { ...options, ...parts, log, signal },
-    );
+    const started = new Scheduler({ ...keeping, collector }, { ...options, ...parts, log, signal });
     scheduler = started;
     // Both look at every node, which an idle daemon need not do each second.
     for (const chore of [
       () => started.catchUp(),
-      () => cleanUp({ store, inventory, collector, log, signal }),
+      () => cleanUp({ ...keeping, collector, mayRemove, log, signal }),
     ]) {
       let doneAt = -Infinity;
       void repeat(housekeepingPause, log, signal, () => {
@@ -65,14 +62,12 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
       });
     }
     started.tick();
-    onEachTick(options, log, signal, () => started.tick());
+    onEachTick({ ...options, now: api.now }, log, signal, () => started.tick());
     return started;
   }
 
   if (anchor) {
-    void repeat(housekeepingPause, log, signal, () =>
-      anchor.publish(encodeSettings(options, parts.waiverText()), log),
-    );
+    void repeat(housekeepingPause, log, signal, () => anchor.publish(parts.settings(), log));
   }
   const begun = begin();
   let hadClusterScan = !inventory.rulesOutClusterScan;

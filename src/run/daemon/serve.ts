@@ -5,6 +5,7 @@ import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { createScrape } from '../../show/metrics/scrape.js';
 import { noEvidence } from '../../core/model/result.js';
 import { LiveView } from '../../decide/view/live-view.js';
+import type { Policy } from '../../decide/view/policy.js';
 import { policyFrom } from '../session/policy.js';
 import type { Engine } from './engine.js';
 import { keepHeapSmall } from './heap.js';
@@ -23,7 +24,7 @@ export async function serve(context: Context): Promise<void> {
   const waivers = await followWaivers(context, () => void running.view?.update());
   const metrics = createExporterMetrics({
     version: version(),
-    leading: () => running.engine?.isLeading() ?? !options.leaderElect,
+    leading: () => running.engine?.isLeading() ?? false,
     // An API server that answers but will not list the nodes is of no more use than one that is down.
     kubernetesUp: () => api?.up && running.engine?.inventory.isCurrent !== false,
     clockSkew: () => api?.clockSkew,
@@ -66,19 +67,15 @@ export async function serve(context: Context): Promise<void> {
             await import('./cluster-engine.js')
           ).startClusterEngine(context, api, metrics, () => waivers?.text)
         : await (await import('./file-engine.js')).startFileEngine(context, metrics);
-    const { cluster, inventory, store } = engine;
-    const now = (options.strategy !== 'file' && api?.now) || Date.now;
-    const policy = await policyFrom(options, cluster);
-    const view = new LiveView(
-      {
-        cluster,
-        inventory,
-        records: store.records,
-        now,
-        policy: () => ({ ...policy, waivers: waivers?.waivers ?? [], reviews: waivers?.reviews ?? [] }),
-      },
-      signal,
-    );
+    const { cluster, inventory, store, now, objectsSeenAt } = engine;
+    const settled = await policyFrom(options, cluster);
+    const policy = (): Policy => ({
+      ...settled,
+      waivers: waivers?.waivers ?? [],
+      reviews: waivers?.reviews ?? [],
+    });
+    const results = { cluster, inventory, records: store.records, policy, now, objectsSeenAt };
+    const view = new LiveView(results, signal);
     Object.assign(running, { engine, view });
     store.onChange((node) => void view.update(node));
     inventory.onChange((node) => void view.update(node));
@@ -88,7 +85,7 @@ export async function serve(context: Context): Promise<void> {
     log.info({ store: store.description, records: store.records.size, strategy: options.strategy }, 'Ready');
 
     if (options.mergedFile) keepMergedFile(context, options.mergedFile, view, store);
-    engine.start(view);
+    engine.start({ view, policy, mayRemove: () => true });
     if (!signal.aborted) await once(signal, 'abort');
   } finally {
     await Promise.all([running.engine?.stop(), servers.close()]);

@@ -3,8 +3,18 @@ import { KubeError, type KubeApi } from '../../core/kube/api.js';
 import { isClosed } from '../../core/kube/failures.js';
 import { pause } from '../../core/kube/waiting.js';
 import { ExpectedError, messageOf } from '../../core/model/errors.js';
+import { watchExpiry } from './expiry.js';
 import { leaseClient } from './lease-client.js';
-import { merged, microTime, requestOn, withRequest, type Lease, type ScanRequest } from './lease.js';
+import {
+  merged,
+  microTime,
+  objectsSeenOn,
+  requestOn,
+  withObjectsSeen,
+  withRequest,
+  type Lease,
+  type ScanRequest,
+} from './lease.js';
 import { beginTerm, type Term } from './term.js';
 
 export interface ElectionOptions {
@@ -18,11 +28,17 @@ export interface ElectionOptions {
   onLead(signal: AbortSignal): void;
   /** Called on the leader only. Undefined means every node. */
   onScanRequest(nodes: string[] | undefined): void;
+  /** What the leader tells the others with each renewal. */
+  objectsSeenAt?(): number;
+  /** Lets other replicas go first when a leader that it saw at work is gone: a laptop should not outrun a pod. */
+  defers?: boolean;
   leaseSeconds?: number;
 }
 
 export interface Election {
   readonly leading: boolean;
+  /** As the Lease last had it, or 0. */
+  readonly objectsSeenAt: number;
   /** Resolves once the request is with the leader, or on the Lease, where the leader will find it. */
   requestScan(nodes: string[] | undefined): Promise<void>;
   /** Stops leading, and frees the Lease for the next replica. Takes at most 2 s and never rejects. */
@@ -39,24 +55,12 @@ export function joinElection(options: ElectionOptions): Election {
   let acquireTime: string | undefined;
   let written: Lease | undefined;
   let requested: ScanRequest | undefined;
-  let lastSeen = { renewal: '', freeAt: 0 };
+  let objectsSeenAt = 0;
+  const expiry = watchExpiry(leaseSeconds * 1000, options.defers ? 5 * beatMs : 0);
 
   // The identity alone would not do: two processes may have been given the same one.
   const isOurs = ({ spec }: Lease): boolean =>
     spec?.holderIdentity === identity && spec.acquireTime === acquireTime;
-
-  /** Another machine's clock is never compared with ours: a Lease expires once we have seen it stand still. */
-  function isFree({ spec }: Lease): boolean {
-    if (spec?.holderIdentity) {
-      const renewal = `${spec.holderIdentity} ${spec.renewTime}`;
-      const freeAt = performance.now() + (spec.leaseDurationSeconds ?? leaseSeconds) * 1000;
-      if (renewal !== lastSeen.renewal) lastSeen = { renewal, freeAt };
-    } else if (spec?.renewTime) {
-      return true;
-    }
-    // A Lease that was deleted or blanked, and not handed over, may still have a holder that has not noticed.
-    return performance.now() >= lastSeen.freeAt;
-  }
 
   function claimed(lease: Lease): Lease {
     const renewTime = microTime(new Date(options.api.now()));
@@ -64,7 +68,8 @@ export function joinElection(options: ElectionOptions): Election {
     if (takeover) acquireTime = renewTime;
     const leaseTransitions = (lease.spec?.leaseTransitions ?? -1) + Number(takeover);
     const spec = { holderIdentity: identity, leaseDurationSeconds: leaseSeconds, acquireTime, renewTime };
-    return { ...withRequest(lease, undefined), spec: { ...spec, leaseTransitions } };
+    const noted = withObjectsSeen(withRequest(lease, undefined), options.objectsSeenAt?.() ?? 0);
+    return { ...noted, spec: { ...spec, leaseTransitions } };
   }
 
   /** Takes or renews the Lease where it may. Resolves to the beats to wait before the next turn. */
@@ -72,7 +77,8 @@ export function joinElection(options: ElectionOptions): Election {
     const known = written;
     written = undefined;
     const lease = known ?? (await client.read(leaving.signal));
-    if (!isOurs(lease) && !isFree(lease)) {
+    objectsSeenAt = objectsSeenOn(lease, options.api.now()) || objectsSeenAt;
+    if (!isOurs(lease) && !expiry.isFree(lease, performance.now())) {
       term?.end(`${lease.spec?.holderIdentity} holds the Lease`);
       requested = undefined;
       return 1;
@@ -119,6 +125,9 @@ export function joinElection(options: ElectionOptions): Election {
   return {
     get leading() {
       return term?.running ?? false;
+    },
+    get objectsSeenAt() {
+      return objectsSeenAt;
     },
     async requestScan(nodes) {
       if (term?.running) return options.onScanRequest(nodes);

@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../core/kube/api.js';
+import { isFuture } from '../../core/model/clock.js';
 import { productName } from '../../core/model/names.js';
 
 export interface Lease extends KubeObject {
@@ -17,6 +18,7 @@ export interface ScanRequest {
 }
 
 const requestAnnotation = `${productName}/scan-request`;
+const objectsSeenAnnotation = `${productName}/objects-seen-at`;
 const everyNode = '*';
 /** The Lease is read every second, so it must stay small. A longer list becomes a request for every node. */
 const longestRequest = 16_384;
@@ -28,6 +30,22 @@ export function emptyLease(name: string): Lease {
 /** A Lease's times must have exactly six decimals. */
 export function microTime(time: Date): string {
   return time.toISOString().replace('Z', '000Z');
+}
+
+/** When a leader last knew its watches of objects to be current, or 0. Here it costs no write to the store. */
+export function objectsSeenOn(lease: Lease, now: number): number {
+  const time = Date.parse(lease.metadata.annotations?.[objectsSeenAnnotation] ?? '') || 0;
+  return isFuture(time, now) ? 0 : time;
+}
+
+/** A leader that has not seen them yet leaves its forerunner's time. */
+export function withObjectsSeen(lease: Lease, time: number): Lease {
+  if (time === 0) return lease;
+  const annotations = {
+    ...lease.metadata.annotations,
+    [objectsSeenAnnotation]: new Date(time).toISOString(),
+  };
+  return { ...lease, metadata: { ...lease.metadata, annotations } };
 }
 
 export function requestOn(lease: Lease): ScanRequest | undefined {

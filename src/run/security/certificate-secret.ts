@@ -41,7 +41,7 @@ export async function keepCertificateSecret(
 
   /** Resolves to the time at which there is more to do. */
   function adopt(secret: Secret | undefined): number {
-    const { usable, dueAt } = assess(recoded(secret?.data, 'base64', 'utf8'), wanted, Date.now());
+    const { usable, dueAt } = assess(recoded(secret?.data, 'base64', 'utf8'), wanted, api.now());
     if (usable) use(usable);
     serving ||= usable !== undefined;
     return dueAt;
@@ -54,9 +54,9 @@ export async function keepCertificateSecret(
         `Secret "${name}" belongs to cert-manager. Mount it and use --tls files, or name another with --tls-secret.`,
       );
     const dueAt = adopt(found);
-    if (Date.now() < dueAt) return dueAt;
+    if (api.now() < dueAt) return dueAt;
 
-    const material = await renewed(recoded(found?.data, 'base64', 'utf8'), wanted, Date.now());
+    const material = await renewed(recoded(found?.data, 'base64', 'utf8'), wanted, api.now());
     const secret = {
       ...(found ?? { apiVersion: 'v1', kind: 'Secret', metadata: { name } }),
       data: { ...found?.data, ...recoded(material, 'utf8', 'base64') },
@@ -99,8 +99,7 @@ export async function keepCertificateSecret(
   async function keep(): Promise<void> {
     while (!signal.aborted) {
       changed = new AbortController();
-      if (Date.now() < dueAt)
-        await pause(Math.min(dueAt - Date.now(), longestWaitMs), signal, changed.signal);
+      if (api.now() < dueAt) await pause(Math.min(dueAt - api.now(), longestWaitMs), signal, changed.signal);
       else {
         dueAt = await reconcileUntil(() => false);
         // Bounds our writes if another program keeps undoing them, and covers a change that came meanwhile.

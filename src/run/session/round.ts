@@ -1,4 +1,5 @@
 import { nearest } from '../../core/config/problems.js';
+import { isFuture } from '../../core/model/clock.js';
 import { UsageError } from '../../core/model/errors.js';
 import type { ScanNode } from '../../core/model/node.js';
 import { recordOf, ttlOf } from '../../collect/schedule/due.js';
@@ -7,7 +8,8 @@ import type { Session } from './session.js';
 import { groupBy } from '../../core/model/group-by.js';
 import { someOf } from '../../core/model/text.js';
 import type { NodeView } from '../../decide/view/node-view.js';
-import { firstUnmatched, matchesAny } from '../../core/model/globs.js';
+import { firstUnmatched } from '../../core/model/globs.js';
+import { matchesNode } from '../../show/analysis/filter.js';
 
 export interface Round {
   /** The nodes that were scanned, with success or not. */
@@ -22,10 +24,12 @@ export async function runRound(
   chosen: readonly ScanNode[],
   ifStale: boolean,
 ): Promise<Round> {
-  const { store, options, inventory } = session;
-  const now = Date.now();
-  const isOld = (node: ScanNode): boolean =>
-    now - (recordOf(node, store.records)?.scan?.at ?? -Infinity) >= ttlOf(node, options);
+  const { store, options, inventory, now } = session;
+  const askedAt = now();
+  const isOld = (node: ScanNode): boolean => {
+    const at = recordOf(node, store.records)?.scan?.at ?? -Infinity;
+    return askedAt - at >= ttlOf(node, options) || isFuture(at, now());
+  };
   // With the cluster template gone, its targets are the nodes' again.
   const lacksTargets = (node: ScanNode): boolean =>
     Boolean(inventory.rulesOutClusterScan && recordOf(node, store.records)?.scan?.nodeTargetsOnly);
@@ -57,16 +61,21 @@ export async function runRound(
 export function chooseNodes(
   { inventory: { nodes } }: Session,
   names: readonly string[] | undefined,
+  groups?: readonly string[],
 ): ScanNode[] {
-  if (names?.length === 0)
-    throw new UsageError('--node is empty. Name a node, or leave the flag out to scan all.');
-  const known = [...nodes.keys()];
-  const unmatched = firstUnmatched(names ?? [], known);
-  if (unmatched !== undefined) {
-    const hint = known.length > 0 ? ` Did you mean ${nearest(unmatched, known)}?` : '';
-    throw new UsageError(`There is no node "${unmatched}".${hint}`);
-  }
-  return [...nodes.values()].filter(({ name }) => matchesAny(names, name));
+  const all = [...nodes.values()];
+  requireMatches('node', names, [...nodes.keys()]);
+  requireMatches('group', groups, [...new Set(all.map(({ group }) => group).filter(Boolean))]);
+  return all.filter((node) => matchesNode({ node: names, group: groups }, node));
+}
+
+function requireMatches(flag: string, globs: readonly string[] | undefined, known: string[]): void {
+  if (globs?.length === 0)
+    throw new UsageError(`--${flag} is empty. Name a ${flag}, or leave the flag out to scan all.`);
+  const unmatched = firstUnmatched(globs ?? [], known);
+  if (unmatched === undefined) return;
+  const hint = known.length > 0 ? ` Did you mean ${nearest(unmatched, known)}?` : '';
+  throw new UsageError(`There is no ${flag} "${unmatched}".${hint}`);
 }
 
 /** One problem for each cause, however many nodes it befell. */

@@ -23,23 +23,37 @@ const settingsSchema = z.object({
   nodeGroupLabel: z.array(z.string()),
   objectChecks: z.enum(['auto', 'on', 'off']),
   waiverText: z.string().optional(),
+  /** The writer holds the Lease. */
+  isElected: z.boolean(),
 });
 
-export function encodeSettings(options: Options, waiverText: string | undefined): string {
-  return JSON.stringify(settingsSchema.parse({ ...options, waiverText }));
+type Settings = Partial<z.infer<typeof settingsSchema>>;
+
+export function encodeSettings(options: Options, state: Pick<Settings, 'waiverText' | 'isElected'>): string {
+  return JSON.stringify(settingsSchema.parse({ ...options, ...state }));
 }
 
-/** The user's own options win. Undefined where the text is not a daemon's settings. */
+/** Undefined where the text is not a daemon's settings. */
+export function readSettings(text: string | undefined): Settings | undefined {
+  try {
+    return settingsSchema.partial().parse(JSON.parse(text ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The user's own options win. */
 export function withSettings(
   options: Options,
   given: ReadonlySet<OptionName>,
   text: string,
 ): { options: Options; waiverText: string | undefined } | undefined {
-  try {
-    const { waiverText, ...settings } = settingsSchema.partial().parse(JSON.parse(text));
-    const inherited = Object.entries(settings).filter(([name]) => !given.has(name as OptionName));
-    return { options: { ...options, ...Object.fromEntries(inherited) }, waiverText };
-  } catch {
-    return undefined;
-  }
+  const settings = readSettings(text);
+  if (!settings) return undefined;
+  const inherited = Object.entries(settings).filter(([name]) => isOption(name) && !given.has(name));
+  return { options: { ...options, ...Object.fromEntries(inherited) }, waiverText: settings.waiverText };
+}
+
+function isOption(name: string): name is OptionName {
+  return name !== 'waiverText' && name !== 'isElected';
 }

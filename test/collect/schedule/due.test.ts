@@ -44,6 +44,20 @@ test('retries back off, and a mended template cuts the wait short', (t) => {
   t.is(dueAs(node(), record, { templateHash: 'mended' }, ttl, noon), 'renewal');
 });
 
+test('a time from the future holds back no scan and no retry', (t) => {
+  const due = (record, now) => dueAs(node(), record, { templateHash: 'h' }, ttl, now);
+  t.is(due(scanned, noon - 5000), undefined);
+  t.is(due(scanned, noon - 3_600_000), 'new');
+  t.is(due(recordAfter([failed('x')]), noon - 3_600_000), 'retry');
+});
+
+test('a node that has failed twice in a row is chronic', (t) => {
+  t.is(
+    dueAs(node(), recordAfter([failed('x'), failed('y')]), { templateHash: 'h' }, ttl, noon + ttl),
+    'chronic',
+  );
+});
+
 test('a missing template is recorded once, not at each retry', (t) => {
   const record = recordAfter([{ ...failed('x', 'no_template'), templateHash: '' }]);
   t.is(dueAs(node(), record, { templateHash: '' }, ttl, noon + ttl), undefined);

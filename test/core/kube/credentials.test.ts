@@ -7,6 +7,9 @@ import test from 'ava';
 // The build is what ships, and its KubeConfig is not the library's own module.
 import { connect } from '../../../dist/core/kube/connect.js';
 import { nodes } from '../../../src/core/kube/collections.js';
+import { eventually } from '../../support/eventually.js';
+import { cliPath, isolated } from '../../support/cli.js';
+import { startProcess } from '../../../tools/sandbox/process.js';
 import { tempFolder } from '../../support/temp.js';
 import { kubeconfigText, material, mockServer, refuse } from './mock-server.js';
 
@@ -72,6 +75,79 @@ test('a plugin that is missing or fails is named, with what it said', async (t) 
     plugin: '#!/bin/sh\necho "session expired" >&2\nexit 1',
   });
   await t.throwsAsync(failing.api.get(nodes, 'a'), { message: /session expired/ });
+});
+
+test('what a plugin asks of the person is shown while it waits', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const folder = tempFolder({
+    config: kubeconfigText({ server }, { exec: { command: './plugin' } }),
+    plugin: '#!/bin/sh\necho "Enter the code ABCD-1234" >&2\nexec sleep 60',
+  });
+  chmodSync(join(folder, 'plugin'), 0o755);
+  const args = [cliPath, 'scan', '--kubeconfig', join(folder, 'config')];
+  const command = startProcess(process.execPath, args, isolated({}));
+  await t.notThrowsAsync(eventually(() => command.output().includes('ABCD-1234')));
+  await command.kill('SIGTERM');
+});
+
+test('a plugin that asks for it is told about the cluster', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'prod' } }];
+  const told = async (provideClusterInfo) => {
+    const user = { exec: { command: './plugin', provideClusterInfo } };
+    const { api, folder } = await connectAs(t, { server, extensions }, user, {
+      plugin: plugin({ token: 't' }),
+    });
+    await api.get(nodes, 'a');
+    return JSON.parse(readFileSync(join(folder, 'plugin.runs'), 'utf8')).spec.cluster;
+  };
+  t.deepEqual(await told(true), {
+    server,
+    'certificate-authority-data': btoa(material['ca.crt']),
+    config: { audience: 'prod' },
+  });
+  t.is(await told(false), undefined);
+});
+
+test("a plugin's certificate is presented, and output that is no credential is not quoted", async (t) => {
+  const { server } = await mockServer(
+    t,
+    (response, { socket }) => response.end(JSON.stringify(socket.getPeerCertificate().subject)),
+    { requestCert: true, rejectUnauthorized: false },
+  );
+  const user = { exec: { command: './plugin' } };
+  const pair = { clientCertificateData: material['tls.crt'], clientKeyData: material['tls.key'] };
+  const { api } = await connectAs(t, { server }, user, { plugin: plugin(pair) });
+  t.deepEqual(await api.get(nodes, 'a'), { CN: 'kube-bench-exporter' });
+  const bare = await connectAs(t, { server }, user, { plugin: '#!/bin/sh\necho hunter2' });
+  const { message } = await t.throwsAsync(bare.api.get(nodes, 'a'), { message: /printed no credential/ });
+  t.notRegex(message, /hunter2/);
+});
+
+test('the whole of an impersonation is sent', async (t) => {
+  const { server, requests } = await mockServer(t, echo);
+  const as = { as: 'al', 'as-uid': '7', 'as-groups': ['a', 'b'], 'as-user-extra': { 'x.io/team': ['sre'] } };
+  await (await connectAs(t, { server }, { token: 't', ...as })).api.get(nodes, 'a');
+  t.like(requests[0].headersDistinct, {
+    authorization: ['Bearer t'],
+    'impersonate-user': ['al'],
+    'impersonate-uid': ['7'],
+    'impersonate-group': ['a', 'b'],
+    'impersonate-extra-x.io%2fteam': ['sre'],
+  });
+});
+
+test('an expired OIDC token is named with its cure, and the one that kubectl then saves is taken up', async (t) => {
+  const { server } = await mockServer(t, echo);
+  const token = (exp) => `e30.${Buffer.from(JSON.stringify({ exp })).toString('base64url')}.x`;
+  const issuer = { 'client-id': 'c', 'refresh-token': 'r', 'idp-issuer-url': server };
+  const user = (exp) => ({
+    'auth-provider': { name: 'oidc', config: { ...issuer, 'id-token': token(exp) } },
+  });
+  const { api, folder } = await connectAs(t, { server }, user(1));
+  await t.throwsAsync(api.get(nodes, 'a'), { message: /id-token has expired. Run any kubectl command/ });
+  writeFileSync(join(folder, 'config'), kubeconfigText({ server }, user(4e9)));
+  t.deepEqual(await api.get(nodes, 'a'), { sent: `Bearer ${token(4e9)}` });
 });
 
 test('a client certificate is presented', async (t) => {

@@ -31,6 +31,15 @@ export async function scenario(
   ];
   const namesAt = async (path: string) => (await admin.list(path)).map(({ metadata }) => metadata?.name);
 
+  const commandsIn = (env: Record<string, string>) => ({
+    async serve(...args: string[]) {
+      const daemon = await startDaemon(argumentsWith(args), { env });
+      t.teardown(daemon.stop);
+      return daemon;
+    },
+    run: (command: string, ...args: string[]) => runCli([command, ...argumentsWith(args)], { env }),
+  });
+
   kubelets.reset();
   for (const node of nodes) if (typeof node !== 'string' && node.does) kubelets.behave(node.name, node.does);
   t.teardown(() => sandbox.nodes.delete(...sandbox.nodes.names()));
@@ -42,12 +51,9 @@ export async function scenario(
     jobs,
     pods,
     cronJobs: `/apis/batch/v1/namespaces/${namespace}/cronjobs`,
-    async serve(...args: string[]) {
-      const daemon = await startDaemon(argumentsWith(args));
-      t.teardown(daemon.stop);
-      return daemon;
-    },
-    run: (command: string, ...args: string[]) => runCli([command, ...argumentsWith(args)]),
+    ...commandsIn({}),
+    /** The same commands, with these variables in their environment. */
+    commandsIn,
     /** The node of each pod that has run, sorted. */
     scanned: () =>
       kubelets

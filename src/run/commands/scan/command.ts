@@ -1,4 +1,5 @@
 import { failOnFlag, jsonFlag, listFlag, type CommandDefinition } from '../definition.js';
+import { groupFlag } from '../report/scope-flags.js';
 
 export const scan: CommandDefinition = {
   name: 'scan',
@@ -8,6 +9,7 @@ export const scan: CommandDefinition = {
   kube-bench-exporter scan --input worker-1.json --fail-on FAIL`,
   flags: [
     listFlag('--node <name>', 'only these nodes, or _cluster; a name or a glob'),
+    groupFlag,
     { syntax: '--if-stale', help: 'only nodes whose result is older than --ttl' },
     failOnFlag,
     jsonFlag,

@@ -1,0 +1,104 @@
+import { KubeError, type Collection, type Follower, type Following, type KubeObject } from './api.js';
+import { isPassing } from './failures.js';
+import { pages } from './list.js';
+import type { Transport } from './transport.js';
+import { backoff, pause, throwIfAborted } from './waiting.js';
+import { watch } from './watch.js';
+
+/** A watch that lasts this long was a good one, however it ends. */
+const steadyMs = 3000;
+
+/** Lists and watches until the signal ends it, through expired versions, silence and restarts. It holds no object. */
+export function follow<T extends KubeObject>(
+  transport: Transport,
+  collection: Collection,
+  follower: Follower<T>,
+): Following {
+  const signals = [follower.signal, transport.closed];
+  const ended = (): boolean => signals.some((signal) => signal.aborted);
+  let attempted = (): void => {};
+  const state = {
+    synced: false,
+    error: undefined as KubeError | undefined,
+    firstAttempt: new Promise<void>((resolve) => (attempted = resolve)),
+  };
+  /** Where the next watch starts; undefined when a list must come first. */
+  let version: string | undefined;
+
+  async function list(): Promise<string> {
+    let listed = '';
+    callBack(() => follower.onList());
+    for await (const page of pages<T>(transport, collection, { ...follower, retries: 2 })) {
+      listed = page.metadata.resourceVersion;
+      for (const object of page.items ?? []) {
+        throwIfAborted(signals);
+        callBack(() => follower.onPut(object));
+      }
+    }
+    callBack(() => follower.onListed());
+    state.synced = true;
+    state.error = undefined;
+    callBack(() => follower.onSync?.());
+    attempted();
+    return listed;
+  }
+
+  async function run(): Promise<void> {
+    for (let failures = 0; !ended();) {
+      let watchingSince = Infinity;
+      let failure: KubeError | undefined;
+      try {
+        version ??= await list();
+        const events = await watch<T>(transport, collection, version, follower);
+        watchingSince = performance.now();
+        state.error = undefined;
+        for await (const { type, object } of events) {
+          throwIfAborted(signals);
+          version = object.metadata.resourceVersion;
+          if (type === 'DELETED') callBack(() => follower.onDrop(object));
+          else if (type !== 'BOOKMARK') callBack(() => follower.onPut(object));
+        }
+      } catch (error) {
+        if (ended()) return;
+        if (!(error instanceof KubeError)) throw error;
+        failure = error;
+        if (!canResume(error, watchingSince < Infinity)) version = undefined;
+        // Versions expire in the ordinary course of things.
+        if (error.status !== 410 || !state.synced) {
+          state.error = error;
+          callBack(() => follower.onError?.(error));
+          attempted();
+        }
+      }
+      failures = performance.now() - watchingSince > steadyMs ? 0 : failures + 1;
+      if (failure || failures > 0) await pause(delayAfter(failure, failures), ...signals);
+    }
+  }
+
+  void run().finally(attempted);
+  return state;
+}
+
+/** A server that was away may be back with a restored etcd, on which our version would wait for ever. */
+function canResume({ status, message }: KubeError, wasWatching: boolean): boolean {
+  if (status === 0) return wasWatching;
+  return status === 429 || (status >= 500 && !message.includes('Too large resource version'));
+}
+
+/** Knocking on a closed port costs the server nothing; a refusal will not mend until a person acts. */
+function delayAfter(failure: KubeError | undefined, failures: number): number {
+  if (failure?.status === 0) return backoff(failures, 1000);
+  if (failure && failure.status !== 410 && !isPassing(failure)) return backoff(failures + 3, 10_000);
+  return (failure?.retryAfterMs ?? 0) + backoff(failures, 5000);
+}
+
+/** A callback's fault is a bug: it surfaces as an uncaught exception, and is never taken for the server's. */
+export function callBack(callback: () => void): void {
+  try {
+    callback();
+  } catch (error) {
+    process.nextTick(() => {
+      throw error;
+    });
+  }
+}

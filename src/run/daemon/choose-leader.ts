@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { repeat } from '../../collect/schedule/ticks.js';
+import { hasStatus, type KubeApi } from '../../core/kube/api.js';
+import { ExpectedError } from '../../core/model/errors.js';
+import { leaseName } from '../../core/model/names.js';
+import type { Anchor } from '../../keep/store/anchor.js';
+import { joinElection, type Election, type ElectionOptions } from '../leader/election.js';
+import { leaseClient } from '../leader/lease-client.js';
+import type { Context } from '../session/context.js';
+import { readSettings } from '../session/shared-settings.js';
+
+type Hooks = Pick<ElectionOptions, 'onLead' | 'onScanRequest' | 'objectsSeenAt'>;
+
+export interface Candidacy {
+  /** False where this daemon leads without the Lease. */
+  readonly isElected: boolean;
+  stand(hooks: Hooks): Election;
+}
+
+/** Daemons that share the cluster store elect one leader, whether or not they were told to. */
+export async function candidacyFor(
+  context: Context,
+  api: KubeApi,
+  anchor: Anchor | undefined,
+): Promise<Candidacy> {
+  const { options, log, signal } = context;
+  const namespace = options.namespace ?? api.defaultNamespace;
+  const name = leaseName(options.cronjob);
+  const isForbidden = (): Promise<boolean> =>
+    leaseClient(api, namespace, name)
+      .read(signal)
+      .then(
+        () => false,
+        (error: unknown) => hasStatus(error, 403),
+      );
+
+  if (options.leaderElect || (anchor && !(await isForbidden()))) {
+    const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+    const defers = !options.leaderElect;
+    return {
+      isElected: true,
+      stand: (hooks) => joinElection({ api, namespace, name, identity, log, defers, ...hooks }),
+    };
+  }
+  if (anchor)
+    log.warn(
+      `This account may not read Lease "${name}", so this daemon scans only if no other has led here. Grant get, create and update on it.`,
+    );
+  return { isElected: false, stand: (hooks) => leadAlone(context, anchor, hooks) };
+}
+
+/** Gives way for good once the anchor shows a daemon that holds the Lease. */
+function leadAlone({ log, signal }: Context, anchor: Anchor | undefined, hooks: Hooks): Election {
+  const term = new AbortController();
+  const giveWay = (): void => void (readSettings(anchor?.settings)?.isElected && term.abort());
+  giveWay();
+  if (anchor) void repeat(1000, log, signal, giveWay);
+  if (!term.signal.aborted) queueMicrotask(() => hooks.onLead(term.signal));
+  return {
+    get leading() {
+      return !term.signal.aborted;
+    },
+    objectsSeenAt: 0,
+    requestScan: (nodes) =>
+      term.signal.aborted
+        ? Promise.reject(new ExpectedError('Another daemon leads here. Ask that one, or run "scan".'))
+        : Promise.resolve(hooks.onScanRequest(nodes)),
+    leave: () => Promise.resolve(),
+  };
+}
