@@ -17,27 +17,29 @@ export function isFailing(status: string, control: { manual: boolean }): boolean
 export const shownStatuses = [...statuses, 'STALE'] as const;
 export type ShownStatus = (typeof shownStatuses)[number];
 
-/** What a reader sees, worst first. It is the status, with a manual WARN told from a measured one. */
-export const marks = ['FAIL', 'ERROR', 'WARN', 'STALE', 'WAIVED', 'MANUAL', 'INFO', 'PASS'] as const;
+/** What a reader sees, worst first. It is the status, with a measured WARN told from those that measured nothing. */
+export const marks = ['FAIL', 'ERROR', 'WARN', 'UNRUN', 'STALE', 'WAIVED', 'MANUAL', 'INFO', 'PASS'] as const;
 export type Mark = (typeof marks)[number];
 
 export const legend: Record<Mark, { label: string; meaning: string }> = {
-  FAIL: { label: 'FAIL', meaning: 'measured, and failed' },
+  FAIL: { label: 'FAIL', meaning: 'failed, and the benchmark or --enforce requires it' },
   ERROR: { label: 'ERROR', meaning: 'the audit was refused or did not run, so nothing is known' },
   WARN: { label: 'WARN (measured)', meaning: 'measured and failed, but the benchmark does not score it' },
+  UNRUN: { label: 'WARN (not run)', meaning: 'the audit was refused or did not run, and is not scored' },
   STALE: { label: 'STALE', meaning: 'passed in a scan that is too old to count' },
   WAIVED: { label: 'WAIVED', meaning: 'did not pass, and is accepted until its waiver ends' },
   MANUAL: { label: 'WARN (manual)', meaning: 'nothing was measured: a person has to check it' },
-  INFO: { label: 'INFO', meaning: 'kube-bench skipped it' },
-  PASS: { label: 'PASS', meaning: 'measured in a fresh scan, and passed' },
+  INFO: { label: 'INFO', meaning: 'skipped, or reviewed as not applicable' },
+  PASS: { label: 'PASS', meaning: 'passed in a fresh scan, or in a review that still holds' },
 };
 
-export function markOf(status: ShownStatus, manual: boolean): Mark {
-  return status === 'WARN' && manual ? 'MANUAL' : status;
+export function markOf(status: ShownStatus, manual: boolean, auditError = false): Mark {
+  if (status !== 'WARN') return status;
+  return manual ? 'MANUAL' : auditError ? 'UNRUN' : status;
 }
 
 export function statusOfMark(mark: Mark): ShownStatus {
-  return mark === 'MANUAL' ? 'WARN' : mark;
+  return mark === 'MANUAL' || mark === 'UNRUN' ? 'WARN' : mark;
 }
 
 export function compareMarks(a: Mark, b: Mark): number {
@@ -46,11 +48,11 @@ export function compareMarks(a: Mark, b: Mark): number {
 
 /** Something was found, accepted or not: these come with evidence and a remedy. */
 export function isFinding(mark: Mark): boolean {
-  return mark === 'FAIL' || mark === 'ERROR' || mark === 'WARN' || mark === 'WAIVED';
+  return mark === 'FAIL' || mark === 'ERROR' || mark === 'WARN' || mark === 'UNRUN' || mark === 'WAIVED';
 }
 
 /** A control's worst mark on any node. */
-export function worstMark(counts: Record<ShownStatus, number>, manual: boolean): Mark {
+export function worstMark(counts: Record<ShownStatus, number>, manual: boolean, auditError = false): Mark {
   const present = shownStatuses.filter((status) => counts[status] > 0);
-  return present.map((status) => markOf(status, manual)).sort(compareMarks)[0] ?? 'INFO';
+  return present.map((status) => markOf(status, manual, auditError)).sort(compareMarks)[0] ?? 'INFO';
 }

@@ -6,6 +6,7 @@ import { changes } from './changes/command.js';
 import type { CommandDefinition } from './definition.js';
 import { doctor } from './doctor/command.js';
 import { kubeconfig } from './kubeconfig/command.js';
+import { offenders } from './offenders/command.js';
 import { report } from './report/command.js';
 import { scan } from './scan/command.js';
 import { serve } from './serve/command.js';
@@ -20,7 +21,18 @@ export interface Invocation {
   readonly flags: Record<string, unknown>;
 }
 
-const definitions = [serve, scan, status, report, changes, ...waivers, doctor, bootstrap, kubeconfig];
+export const definitions = [
+  serve,
+  scan,
+  status,
+  offenders,
+  report,
+  changes,
+  ...waivers,
+  doctor,
+  bootstrap,
+  kubeconfig,
+];
 
 const footer = `
 Each option is also a variable (${variablePrefix}JOB_TIMEOUT) and a key in the --config file (jobTimeout).

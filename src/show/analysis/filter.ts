@@ -109,7 +109,7 @@ export function matchesControl(filter: Omit<Filter, 'status'>, control: ControlR
   );
 }
 
-async function keeping(
+export async function keeping(
   nodes: readonly NodeView[],
   keep: (node: NodeView, finding: Finding) => boolean,
 ): Promise<NodeView[]> {

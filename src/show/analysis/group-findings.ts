@@ -2,18 +2,23 @@ import { controlKey } from '../../core/model/control.js';
 import type { Evidence, ReadEvidence } from '../../core/model/result.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { NodeView } from '../../decide/view/node-view.js';
-import { describeControl, describeFinding, findingMark } from '../contract/describe.js';
+import { describeControl, describeFinding, findingMark, iso } from '../contract/describe.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { memoize } from '../../core/model/memoize.js';
 import { pacer } from '../../core/model/pace.js';
-import type { ControlJson, FindingJson } from '../contract/schemas.js';
+import type { ControlJson, FindingJson, OffenderJson, OmittedJson } from '../contract/schemas.js';
 import { worstFirst } from '../contract/words.js';
+import { offendersOf } from './offenders.js';
 import type { Mark } from '../../core/model/status.js';
 import type { Finding } from '../../decide/view/finding.js';
 
 /** Nodes on which a control came out the same. `failingSince` is the earliest among them. */
 export interface FindingGroup extends FindingJson {
   readonly nodes: string[];
+  /** By node, where they have not all been failing since the same time. */
+  readonly failingSinceByNode?: Record<string, string>;
+  readonly offenders?: OffenderJson[];
+  readonly omittedOffenders?: OmittedJson[];
   readonly evidence?: Evidence;
   /** These nodes' evidence differs from all that is shown, and there was no room for it. */
   readonly evidenceOmitted?: true;
@@ -24,7 +29,7 @@ export interface GroupedControl extends ControlJson {
 }
 
 export interface EvidenceWanted {
-  readonly of: (mark: Mark) => boolean;
+  readonly of: (mark: Mark, finding: Finding) => boolean;
   /** Evidence often holds a node's name or a process id. Keeping all of it would not fit in memory. */
   readonly variants: number;
 }
@@ -32,6 +37,8 @@ export interface EvidenceWanted {
 interface Variant {
   readonly evidence: Evidence | undefined;
   readonly nodes: string[];
+  /** For each of `nodes`. */
+  readonly since: (number | undefined)[];
   earliest: { node: NodeView; finding: Finding };
 }
 
@@ -48,11 +55,12 @@ export async function groupFindings(
     let evidenceOf: Awaited<ReturnType<ReadEvidence>> | undefined;
     for (const finding of node.findings) {
       const mark = findingMark(node, finding);
-      const evidence = wanted.of(mark)
+      const evidence = wanted.of(mark, finding)
         ? (evidenceOf ??= await readEvidence(node))(finding.control)
         : undefined;
       const outcomes = entryOf(byControl, keyOf(finding.control), () => new Map());
-      const outcome = `${mark} ${finding.reported} ${finding.auditError} ${finding.waiver?.id}`;
+      const { reported, auditError, waiver, review, decidedBy, scannerStatus } = finding;
+      const outcome = `${mark} ${reported} ${auditError} ${decidedBy} ${scannerStatus} ${waiver?.id} ${review?.id}`;
       join(
         entryOf(outcomes, outcome, () => []),
         { node, finding },
@@ -79,22 +87,38 @@ function join(
     variants.push({
       evidence: variants.length < most ? evidence : undefined,
       nodes: [result.node.name],
+      since: [result.finding.failingSince],
       earliest: result,
     });
     return;
   }
   variant.nodes.push(result.node.name);
+  variant.since.push(result.finding.failingSince);
   const since = ({ finding }: Variant['earliest']): number => finding.failingSince ?? Infinity;
   if (since(result) < since(variant.earliest)) variant.earliest = result;
 }
 
 function groupsOf(variants: Variant[]): FindingGroup[] {
-  return variants.map(({ earliest, nodes, evidence }, index) => ({
-    ...describeFinding(earliest.node, earliest.finding),
-    nodes,
-    evidence,
-    evidenceOmitted: (index > 0 && !evidence) || undefined,
-  }));
+  return variants.map((variant, index) => {
+    const { earliest, nodes, evidence } = variant;
+    const listed = earliest.finding.offenders && offendersOf(earliest.finding);
+    return {
+      ...describeFinding(earliest.node, earliest.finding),
+      nodes,
+      failingSinceByNode: sinceByNode(variant),
+      offenders: listed?.offenders,
+      omittedOffenders: listed?.omitted,
+      evidence,
+      evidenceOmitted: (index > 0 && !evidence) || undefined,
+    };
+  });
+}
+
+function sinceByNode({ nodes, since }: Variant): Record<string, string> | undefined {
+  if (since.every((at) => at === since[0])) return undefined;
+  return Object.fromEntries(
+    nodes.flatMap((node, index) => (since[index] === undefined ? [] : [[node, iso(since[index])]])),
+  );
 }
 
 function isSame(a: Evidence | undefined, b: Evidence | undefined): boolean {

@@ -1,11 +1,10 @@
 import { compareText } from '../../core/model/control.js';
 import { matchesAny } from '../../core/model/globs.js';
-import { zeros } from '../../core/model/group-by.js';
 import { objectOf, severities, type Severity } from '../../core/model/offender.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { Finding } from '../../decide/view/finding.js';
-import { offenderStatuses, type OffenderStatus } from '../../decide/view/offenders.js';
-import { describeId, iso, waiverTerms } from '../contract/describe.js';
+import type { OffenderStatus } from '../../decide/view/offenders.js';
+import { countOffenders, describeId, iso, waiverTerms } from '../contract/describe.js';
 import type { OffenderCounts, OffenderJson, OmittedJson } from '../contract/schemas.js';
 import { matchesControl, type Filter } from './filter.js';
 
@@ -75,10 +74,7 @@ export function offendersOf({ control, offenders }: Finding): OffenderList {
 }
 
 export function countListed({ offenders, omitted }: OffenderList): OffenderCounts {
-  const counts = zeros(offenderStatuses);
-  for (const { status } of offenders) counts[status]++;
-  for (const { status, count } of omitted) counts[status] += count;
-  return counts;
+  return countOffenders({ present: offenders, omitted });
 }
 
 function byUrgency(a: OffenderJson, b: OffenderJson): number {

@@ -1,12 +1,9 @@
-import { compareText, controlKey } from '../../core/model/control.js';
+import { controlKey } from '../../core/model/control.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { coverageOf } from './coverage.js';
-import { countOffenders, describeControl, describeId, iso, namesOf } from '../contract/describe.js';
+import { describeControl, describeId, iso, namesOf } from '../contract/describe.js';
 import { countBy, groupBy, zeros } from '../../core/model/group-by.js';
-import { correctionsOf, manualOf } from './deciders.js';
-import { kubeletsOf } from './kubelets.js';
-import { objectFindings } from './offenders.js';
-import { offenderStatuses } from '../../decide/view/offenders.js';
+import { highlightsOf } from './highlights.js';
 import type { OddNode } from './odd-nodes.js';
 import type { OddNodes, Summary } from '../contract/schemas.js';
 import { markFor } from '../contract/words.js';
@@ -31,39 +28,17 @@ export function summarize(view: ClusterView, odd: readonly OddNode[], mostNames 
     resultCounts,
     coverage,
     oddNodes: groupOdd(odd, mostNames),
-    groups: groupsOf(view),
-    kubelets: kubeletsOf(view.nodes, mostNames),
-    corrections: correctionsOf(view.nodes, mostNames),
-    offenderCounts: offenderCountsOf(view),
-    manual: manualOf(view.nodes),
+    ...highlightsOf(view.nodes, mostNames),
   };
 }
 
-function groupsOf({ nodes }: ClusterView): Summary['groups'] {
-  const pooled = nodes.filter(({ node, state }) => node.group !== '' && state !== 'skipped');
-  return [...groupBy(pooled, ({ node }) => node.group)]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([name, members]) => ({
-      name,
-      nodes: members.length,
-      failing: members.filter(({ findings }) => findings.some(({ status }) => status === 'FAIL')).length,
-    }));
-}
-
-function offenderCountsOf(view: ClusterView): Summary['offenderCounts'] {
-  const each = objectFindings(view).flatMap(({ offenders }) => (offenders ? countOffenders(offenders) : []));
-  const total = zeros(offenderStatuses);
-  for (const counts of each) for (const status of offenderStatuses) total[status] += counts[status];
-  return each.length > 0 ? total : undefined;
-}
-
 function verdictOf(counts: Record<Mark, number>, whole: boolean): Pick<Summary, 'verdict' | 'headline'> {
-  const { FAIL, ERROR, WARN, PASS, WAIVED } = counts;
+  const { FAIL, ERROR, UNRUN, WARN, PASS, WAIVED } = counts;
   const inconclusive = (headline: string) => ({ verdict: 'inconclusive', headline }) as const;
   if (FAIL > 0)
     return { verdict: 'failing', headline: `${plural(FAIL, 'control')} ${FAIL > 1 ? 'fail' : 'fails'}` };
   if (marks.every((mark) => counts[mark] === 0)) return inconclusive('No results');
-  if (ERROR > 0) return inconclusive(`${plural(ERROR, 'control')} could not be checked`);
+  if (ERROR + UNRUN > 0) return inconclusive(`${plural(ERROR + UNRUN, 'control')} could not be checked`);
   if (!whole) return inconclusive('No verdict: coverage is not whole');
   if (WARN > 0) return { verdict: 'warning', headline: plural(WARN, 'measured warning') };
   if (PASS + WAIVED === 0) return inconclusive('Nothing was measured');

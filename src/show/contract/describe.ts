@@ -24,12 +24,20 @@ import { isScannable } from '../../core/model/node.js';
 import type { ChangeView } from '../../decide/view/changes.js';
 import type { Finding } from '../../decide/view/finding.js';
 import type { ReviewView, WaiverView } from '../../decide/view/cluster-view.js';
-import { offenderStatuses, type Offenders } from '../../decide/view/offenders.js';
+import { offenderStatuses, type OffenderStatus } from '../../decide/view/offenders.js';
 import type { Review, Waiver } from '../../core/model/waiver.js';
 import { scopeInWords } from './decision-words.js';
 
-export function describeControl({ control, counts, stalePasses, groups }: ControlView): ControlJson {
+export function describeControl({
+  control,
+  counts,
+  stalePasses,
+  unrunWarnings,
+  groups,
+}: ControlView): ControlJson {
   const shown = { ...counts, STALE: stalePasses };
+  const isUnrun = unrunWarnings > 0 && unrunWarnings === counts.WARN;
+  const worst = worstMark(shown, control.manual, isUnrun);
   return {
     ...describeId(control),
     title: control.title,
@@ -38,7 +46,8 @@ export function describeControl({ control, counts, stalePasses, groups }: Contro
     scored: control.scored,
     check: checkOf(control),
     remediation: control.remediation,
-    status: statusOfMark(worstMark(shown, control.manual)),
+    status: statusOfMark(worst),
+    auditError: worst === 'UNRUN',
     counts: shown,
     groups: [...groups].map(([name, counts]) => ({ name, counts })),
   };
@@ -70,7 +79,13 @@ export function describeFinding(node: NodeView, finding: Finding): FindingJson {
 }
 
 /** Exact, as those that were not kept count too. */
-export function countOffenders({ present, omitted }: Offenders): OffenderCounts {
+export function countOffenders({
+  present,
+  omitted,
+}: {
+  present: readonly { status: OffenderStatus }[];
+  omitted: readonly { status: OffenderStatus; count: number }[];
+}): OffenderCounts {
   const counts = countBy(offenderStatuses, present, ({ status }) => status);
   for (const { status, count } of omitted) counts[status] += count;
   return counts;
@@ -95,24 +110,26 @@ export function describeNode(view: NodeView): NodeJson {
   };
 }
 
-export function describeChange(node: string, change: ChangeView): ChangeJson {
-  const at = iso(change.at);
+export function describeChange(node: string, change: ChangeView, group = ''): ChangeJson {
+  const origin = { at: iso(change.at), node, group };
   if (change.kind === 'benchmark') {
-    const { kind, from, to, gained, lost } = change;
-    return { kind, at, node, from, to, gained: [...gained], lost: [...lost] };
+    const { kind, from, to, gained, lost, lapsed = [] } = change;
+    return { kind, ...origin, from, to, gained: [...gained], lost: [...lost], lapsed: [...lapsed] };
   }
-  const { kind, control, from, to, newNode = false } = change;
-  return {
-    kind,
-    at,
-    node,
+  const { control, from, to, waiver } = change;
+  const common = {
+    ...origin,
     ...describeId(control),
     title: control.title,
     check: checkOf(control),
     from,
     to,
-    newNode,
+    waiver,
   };
+  if (change.kind !== 'offender') return { kind: change.kind, ...common, newNode: change.newNode ?? false };
+  const { namespace, kind, name, subject, severity, detail, firstSeen } = change.offender;
+  const offender = { namespace, kind, name, subject, severity, detail, firstSeen: iso(firstSeen) };
+  return { kind: change.kind, ...common, offender };
 }
 
 export function describeWaiver({ waiver, expired, matches }: WaiverView): WaiverJson {
@@ -153,7 +170,7 @@ export function shownStatus(node: NodeView, finding: Finding): ShownStatus {
 }
 
 export function findingMark(node: NodeView, finding: Finding): Mark {
-  return markOf(shownStatus(node, finding), finding.control.manual);
+  return markOf(shownStatus(node, finding), finding.control.manual, finding.auditError);
 }
 
 export function iso(time: number): string {

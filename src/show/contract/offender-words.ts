@@ -14,6 +14,18 @@ export function offenderLine(offender: OffenderJson): string {
   return `${offenderName(offender)}: ${offender.detail}`;
 }
 
+/** `high, 3 pods, new` or `high, waived by cni`. */
+export function offenderTraits({ severity, pods, isNew, waiver }: OffenderJson): string {
+  return [severity, pods > 1 && plural(pods, 'pod'), isNew && 'new', waiver && `waived by ${waiver.id}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** `FAIL DaemonSet/agent in shop: hostPID: true (high, 3 pods)`. */
+export function offenderInFull(offender: OffenderJson): string {
+  return `${offender.status} ${offenderLine(offender)} (${offenderTraits(offender)})`;
+}
+
 /** `2 offenders, 1 waived, 4 expected`. */
 export function offenderTotals({ FAIL, WARN, WAIVED, EXPECTED }: OffenderCounts): string {
   return [

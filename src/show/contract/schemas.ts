@@ -35,6 +35,7 @@ export const controlSchema = z.object({
   check,
   remediation: z.string(),
   status: status.describe('The worst on any node.'),
+  auditError: z.boolean().describe('Its status is WARN, and rests only on audits that did not run.'),
   counts: statusCounts.describe('Nodes by status.'),
   groups: z
     .array(z.object({ name: z.string(), counts: statusCounts }))
@@ -133,30 +134,53 @@ export const nodeSchema = z.object({
   scannerImage: z.string().optional(),
   kubelet: kubeletAnswer.optional().describe('Whether the running kubelet told its settings, or why not.'),
   error: z.object({ reason: z.string(), message: z.string(), at: time }).optional(),
-  counts: z.record(z.enum(marks), count).describe('Controls by status. WARN is measured, MANUAL is not.'),
+  counts: z
+    .record(z.enum(marks), count)
+    .describe('Controls by status. WARN is measured; MANUAL and UNRUN are not.'),
 });
 
 const side = z.enum([...statuses, 'ABSENT']);
+const changeOrigin = {
+  at: time,
+  node: z.string().describe('Empty where a group was mended by the loss of the nodes that failed.'),
+  group: z.string(),
+};
+const controlChange = {
+  ...changeOrigin,
+  ...controlId,
+  title: z.string(),
+  check,
+  from: side,
+  to: side,
+  waiver: z.string().optional().describe('The id of the waiver that covered it at the time.'),
+};
 export const changeSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.enum(['regressed', 'mended', 'changed']),
-    at: time,
-    node: z.string(),
-    ...controlId,
-    title: z.string(),
-    check,
-    from: side,
-    to: side,
-    newNode: z.boolean().describe('The node is new, and `from` is what the rest of its group has.'),
+    ...controlChange,
+    newNode: z.boolean().describe('The node is new, and `from` is what its group had.'),
+  }),
+  z.object({
+    kind: z.literal('offender').describe('One came (`from` is ABSENT), or went (`to` is).'),
+    ...controlChange,
+    offender: offenderSchema.pick({
+      namespace: true,
+      kind: true,
+      name: true,
+      subject: true,
+      severity: true,
+      detail: true,
+      firstSeen: true,
+    }),
   }),
   z.object({
     kind: z.literal('benchmark'),
-    at: time,
-    node: z.string(),
+    ...changeOrigin,
     from: z.string(),
     to: z.string(),
     gained: z.array(z.string()),
     lost: z.array(z.string()),
+    lapsed: z.array(z.string()).describe('The ids of waivers that covered a failure until the switch.'),
   }),
 ]);
 
@@ -197,7 +221,9 @@ export const summarySchema = z.object({
   scannerImages: z.array(z.string()),
   verdict: z.enum(['failing', 'inconclusive', 'warning', 'passing']),
   headline: z.string(),
-  controlCounts: z.record(z.enum(marks), count).describe('By worst status. WARN is measured, MANUAL is not.'),
+  controlCounts: z
+    .record(z.enum(marks), count)
+    .describe('By worst status. WARN is measured; MANUAL and UNRUN are not.'),
   resultCounts: statusCounts.describe('One result for each node and control.'),
   coverage: z.object({
     known: z.boolean().describe("False while the cluster's nodes could not be listed."),

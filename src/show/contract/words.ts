@@ -1,4 +1,5 @@
 // Phrases that the reports and the page have in common. Nothing here may need Node.
+import { groupBy } from '../../core/model/group-by.js';
 import { number, plural, someOf } from '../../core/model/text.js';
 import type {
   ChangeJson,
@@ -8,8 +9,10 @@ import type {
   Gap,
   OddNodes,
   SomeNodes,
+  Summary,
   WaiverJson,
 } from './schemas.js';
+import { offenderName } from './offender-words.js';
 import { reviewNote, waiverNote } from './decision-words.js';
 import {
   compareMarks,
@@ -21,13 +24,13 @@ import {
   type ShownStatus,
 } from '../../core/model/status.js';
 
-export function markFor({ status, check }: Pick<FindingJson, 'status' | 'check'>): Mark {
-  return markOf(status, check === 'manual');
+type Marked = Pick<FindingJson, 'status' | 'check'> & { auditError?: boolean };
+
+export function markFor({ status, check, auditError }: Marked): Mark {
+  return markOf(status, check === 'manual', auditError);
 }
 
-export function worstFirst<Item extends Pick<FindingJson, 'status' | 'check'>>(
-  items: readonly Item[],
-): Item[] {
+export function worstFirst<Item extends Marked>(items: readonly Item[]): Item[] {
   return items.toSorted((a, b) => compareMarks(markFor(a), markFor(b)));
 }
 
@@ -119,6 +122,19 @@ export function correctionLine(correction: Correction): string {
   return `${correction.control} ${correction.status} on ${listed(correction.nodes, 5)}. ${deciderNote(correction)}`;
 }
 
+/** The same, with one line for the controls that were corrected alike on the same nodes. */
+export function correctionLines(corrections: readonly Correction[]): string[] {
+  const alike = groupBy(corrections, (one) => correctionLine({ ...one, control: '' }));
+  return [...alike.values()].map((members) =>
+    correctionLine({ ...members[0], control: members.map(({ control }) => control).join(', ') }),
+  );
+}
+
+/** A line for each cause, with its nodes and its cure. */
+export function unconfirmedLines({ causes }: Summary['kubelets'], most: number): string[] {
+  return causes.map(({ nodes, cause, cure }) => `On ${listed(nodes, most)}, ${cause}. ${cure}`);
+}
+
 /** A control has every status that any of its nodes has, not only the worst. */
 export function hasStatus({ counts }: Pick<ControlJson, 'counts'>, wanted: readonly ShownStatus[]): boolean {
   return wanted.some((status) => counts[status] > 0);
@@ -128,9 +144,16 @@ export function hasStatus({ counts }: Pick<ControlJson, 'counts'>, wanted: reado
 export function changeNote(change: ChangeJson): string {
   if (change.kind === 'benchmark') {
     const list = (ids: string[]): string => someOf(ids, 12) || 'none';
-    return `gained ${list(change.gained)}; lost ${list(change.lost)}`;
+    const lapsed = change.lapsed.map((id) => `; waiver ${id} no longer applies`).join('');
+    return `gained ${list(change.gained)}; lost ${list(change.lost)}${lapsed}`;
   }
-  if (change.newNode) return 'new node; its group passes this';
+  if (change.kind === 'offender') {
+    const { offender } = change;
+    return change.to === 'ABSENT'
+      ? `gone: ${offenderName(offender)}`
+      : `new: ${offenderName(offender)}: ${offender.detail}`;
+  }
+  if (change.newNode) return change.kind === 'mended' ? 'by new nodes' : 'new node; its group passed this';
   if (change.to === 'ABSENT') return 'no longer reported';
   return change.to === 'INFO' ? 'no longer checked' : '';
 }

@@ -1,43 +1,72 @@
-import { cut, plural, printable } from '../../core/model/text.js';
-import { describeWaiver } from '../contract/describe.js';
-import { excerpt } from './excerpt.js';
-import { groupFindings, type FindingGroup, type GroupedControl } from '../analysis/group-findings.js';
+import { isFinding } from '../../core/model/status.js';
+import { number, someOf } from '../../core/model/text.js';
+import { groupFindings, type GroupedControl } from '../analysis/group-findings.js';
+import { describeReview, describeWaiver } from '../contract/describe.js';
+import { offenderTotals } from '../contract/offender-words.js';
+import type { ReviewJson, Summary, WaiverJson } from '../contract/schemas.js';
+import {
+  correctionLines,
+  listed,
+  markFor,
+  oddPredicate,
+  totalsOf,
+  unconfirmedLines,
+  utc,
+  waiverStanding,
+  worstFirst,
+} from '../contract/words.js';
 import type { Report } from './report.js';
-import type { WaiverJson } from '../contract/schemas.js';
-import { listed, markFor, notesOn, oddPredicate, totalsOf, utc, worstFirst } from '../contract/words.js';
-import { isFinding, legend, type Mark } from '../../core/model/status.js';
 
-type Labelled = readonly [label: string, text: string];
+export type Labelled = readonly [label: string, text: string];
 
 /** What the formats that people read have to say, before any of them lays it out. */
 export interface Outline {
   readonly title: string;
+  /** What limits the verdict, as sentences without their full stops. */
+  readonly caveats: string[];
   readonly facts: Labelled[];
-  readonly odd: string[];
+  readonly notices: { readonly heading: string; readonly lines: string[] }[];
   /** Worst first. */
   readonly controls: GroupedControl[];
   /** Those of them that have a finding, with the groups that have it. */
   readonly findings: GroupedControl[];
-  readonly waivers: WaiverJson[];
+  readonly waivers: DecisionOutline[];
+  readonly reviews: DecisionOutline[];
 }
 
-export interface GroupOutline {
-  readonly mark: Mark;
-  readonly heading: string;
-  readonly nodes: string;
-  readonly notes: string[];
-  readonly evidence: Labelled[];
+export interface DecisionOutline {
+  readonly id: string;
+  readonly covers: string;
+  readonly standing: string;
+  /** Who, and until when. */
+  readonly terms: string;
+  readonly reason: string;
 }
 
-const mostNames = 20;
+export const mostNames = 20;
 
 export async function outlineOf(report: Report): Promise<Outline> {
   const { summary, view, evidence } = report;
-  const controls = worstFirst(await groupFindings(view, evidence, { of: isFinding, variants: 5 }));
+  const { kubelets, corrections, oddNodes } = summary;
+  const controls = worstFirst(
+    await groupFindings(view, evidence, {
+      of: (mark, { offenders }) => isFinding(mark) || (mark === 'MANUAL' && offenders !== undefined),
+      variants: 5,
+    }),
+  );
   return {
     title: `CIS benchmark report${summary.cluster && ` for ${summary.cluster}`}`,
+    caveats: caveatsOf(summary),
     facts: factsOf(report),
-    odd: summary.oddNodes.map((odd) => `${listed(odd.nodes, mostNames)} ${oddPredicate(odd)}`),
+    notices: [
+      { heading: 'Where kube-bench was overturned', lines: correctionLines(corrections) },
+      { heading: 'Unconfirmed kubelets', lines: unconfirmedLines(kubelets, mostNames) },
+      {
+        heading: 'Odd nodes',
+        lines: oddNodes.map((odd) => `${listed(odd.nodes, mostNames)} ${oddPredicate(odd)}`),
+      },
+      { heading: 'Manual controls that were looked at in part', lines: controls.flatMap(partlyLookedAt) },
+    ].filter(({ lines }) => lines.length > 0),
     controls,
     findings: controls
       .map((control) => ({
@@ -45,45 +74,60 @@ export async function outlineOf(report: Report): Promise<Outline> {
         findings: control.findings.filter((group) => isFinding(markFor(group))),
       }))
       .filter(({ findings }) => findings.length > 0),
-    waivers: view.waivers.map(describeWaiver),
+    waivers: view.waivers.map(describeWaiver).map(outlineWaiver),
+    reviews: view.reviews.map(describeReview).map(outlineReview),
   };
 }
 
+export function caveatsOf({ coverage, kubelets }: Summary): string[] {
+  return [coverage.headline, ...(kubelets.unconfirmed > 0 ? [kubelets.headline] : [])];
+}
+
 export function factsOf({ summary, filter }: Report): Labelled[] {
-  const { oldestScanAt } = summary.coverage;
+  const { coverage, groups, kubelets, offenderCounts, manual } = summary;
   const facts: Labelled[] = [
     ['Cluster', summary.cluster || 'unnamed'],
     ['Generated', utc(summary.generatedAt)],
-    ['Oldest scan', oldestScanAt ? utc(oldestScanAt) : 'none'],
+    ['Oldest scan', coverage.oldestScanAt ? utc(coverage.oldestScanAt) : 'none'],
     ['Benchmark', summary.benchmarks.join(', ') || 'none'],
     ['Scanner image', summary.scannerImages.join(', ') || 'not recorded'],
     ['Controls', totalsOf(summary.controlCounts) || 'none'],
-    ['Coverage', summary.coverage.headline],
+    ['Coverage', coverage.headline],
+    [
+      'Groups',
+      someOf(
+        groups.map(({ name, nodes }) => `${name} (${number(nodes)})`),
+        mostNames,
+      ),
+    ],
+    ['Kubelets', kubelets.headline],
+    ['Objects', offenderCounts ? offenderTotals(offenderCounts) : ''],
+    ['Reviews', manual.headline],
+    ['Limited to', filter],
   ];
-  return filter ? [...facts, ['Limited to', filter]] : facts;
+  return facts.filter(([, text]) => text !== '');
 }
 
-export function outlineGroup(group: FindingGroup, longestEvidence = 600): GroupOutline {
-  const { nodes, evidence, evidenceOmitted } = group;
-  const mark = markFor(group);
-  const parts: Labelled[] = evidence
-    ? [
-        ['Expected', evidence.expected],
-        ['Actual', excerpt(evidence, longestEvidence)],
-        ['Reason', evidence.reason],
-        ['Audit', evidence.audit],
-      ]
-    : [];
+function partlyLookedAt({ control, findings }: GroupedControl): string[] {
+  return findings.flatMap((group) =>
+    markFor(group) === 'MANUAL' && group.evidence
+      ? `${control}: ${[group.evidence.actual, group.evidence.reason].filter(Boolean).join(' ')}`
+      : [],
+  );
+}
+
+function outlineWaiver(waiver: WaiverJson): DecisionOutline {
+  const { id, covers, owner, expires, reason } = waiver;
+  return { id, covers, standing: waiverStanding(waiver), terms: `${owner}, through ${expires}`, reason };
+}
+
+function outlineReview(review: ReviewJson): DecisionOutline {
+  const { id, covers, verdict, reviewer, reviewed, expires, reason, evidence } = review;
   return {
-    mark,
-    heading: `${legend[mark].label} on ${plural(nodes.length, 'node')}`,
-    nodes: listed({ count: nodes.length, names: nodes }, mostNames),
-    notes: [
-      ...notesOn(group),
-      ...(evidenceOmitted ? ['Their evidence varies; the csv format has all of it'] : []),
-    ],
-    evidence: parts
-      .map(([label, text]): Labelled => [label, cut(printable(text).trim(), longestEvidence)])
-      .filter(([, text]) => text !== ''),
+    id,
+    covers,
+    standing: waiverStanding(review),
+    terms: `${verdict}, by ${reviewer} on ${reviewed}, through ${expires}`,
+    reason: evidence ? `${reason} (${evidence})` : reason,
   };
 }

@@ -23,12 +23,16 @@ export interface Report {
   readonly evidence: ReadEvidence;
   /** The filter in words, or empty. */
   readonly filter: string;
+  /** The statuses to list, where that is not all. */
+  readonly statuses: Filter['status'];
+  /** In SARIF, a pool's nodes share one result. */
+  readonly perGroup: boolean;
 }
 
 export async function prepareReport(
   whole: ClusterView,
   evidence: ReadEvidence,
-  filter: Filter = {},
+  { perGroup = false, ...filter }: Filter & { perGroup?: boolean } = {},
 ): Promise<Report> {
   refuseUnmatched(whole, filter);
   const scope = await inScope(whole, filter);
@@ -45,6 +49,8 @@ export async function prepareReport(
     view: await withStatus(scope, filter),
     evidence,
     filter: describeFilter(filter),
+    statuses: filter.status,
+    perGroup,
   };
 }
 

@@ -6,6 +6,8 @@ const result = object(
   {
     ...{ source: text, category: text, policy: text, rule: text, message: text },
     result: { ...text, enum: ['pass', 'fail', 'warn', 'error', 'skip'] },
+    severity: { ...text, enum: ['critical', 'high', 'medium', 'low', 'info'] },
+    resources: { type: 'array', items: object({ kind: text, namespace: text, name: text }) },
     scored: { type: 'boolean' },
     timestamp: object(whole('seconds', 'nanos'), ['seconds', 'nanos']),
     properties: { type: 'object', additionalProperties: text },

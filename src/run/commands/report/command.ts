@@ -18,6 +18,7 @@ With --fail-on, the exit code is 1 where nothing fails but a node is stale or un
     { syntax: '-o, --output <file>', help: 'write to this file, which is replaced only by a whole report' },
     ...scopeFlags,
     listFlag('--status <status>', 'list only these: FAIL, ERROR, WARN, WAIVED, INFO, PASS, STALE'),
+    { syntax: '--per-group', help: 'in SARIF, one result for each pool instead of each node' },
     failOnFlag,
   ],
   groups: ['Cluster', 'Collecting', 'Storing', 'Reading results', 'General'],

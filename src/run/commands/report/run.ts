@@ -1,10 +1,12 @@
 import { extname } from 'node:path';
 import { parseFlags } from '../../../core/config/parse-flags.js';
 import * as value from '../../../core/config/values.js';
-import { ExpectedError } from '../../../core/model/errors.js';
-import { oneLine } from '../../../core/model/text.js';
+import { ExpectedError, UsageError } from '../../../core/model/errors.js';
+import { number, oneLine } from '../../../core/model/text.js';
 import { formatNames, formats, renderReport, type FormatName } from '../../../show/report/formats.js';
-import { prepareReport, untilAborted } from '../../../show/report/report.js';
+import { mostForGitHub, subjectsOf } from '../../../show/report/formats/sarif-subjects.js';
+import { caveatsOf } from '../../../show/report/outline.js';
+import { prepareReport, untilAborted, type Report } from '../../../show/report/report.js';
 import { terminalOf } from '../../../show/report/terminal.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { failOnValue, trips } from '../fail-on.js';
@@ -25,8 +27,11 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     output: value.text.optional(),
     failOn: failOnValue,
     status: choices(...shownStatuses),
+    perGroup: value.toggle.default(false),
     ...scopeValues,
   });
+  if (filter.perGroup && format !== 'sarif')
+    throw new UsageError('--per-group is for SARIF. Add --format sarif.');
   const toFile = output !== undefined && output !== '-';
 
   return withStoredView(context, async (stored) => {
@@ -42,7 +47,9 @@ export async function run(context: CommandContext): Promise<ExitCode> {
 
     const { headline, coverage } = report.summary;
     const gaps = `${coverage.headline}.${gapLines(coverage)}`;
-    if (toFile) console.error(oneLine(`Wrote ${output}. ${headline}. ${coverage.headline}.`));
+    if (toFile)
+      console.error(oneLine(`Wrote ${output}. ${headline}. ${caveatsOf(report.summary).join('. ')}.`));
+    if (format === 'sarif') warnOfSize(report);
     if (report.scope.nodes.some(({ findings }) => findings.some((finding) => trips(failOn, finding)))) {
       return exitCodes.findings;
     }
@@ -51,6 +58,15 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     if (format === 'kube-bench' && !coverage.whole) console.error(`warning: ${gaps}`);
     return exitCodes.done;
   });
+}
+
+function warnOfSize(report: Report): void {
+  const { length } = [...subjectsOf(report)];
+  if (length <= mostForGitHub) return;
+  const cure = report.perGroup ? 'Narrow it with --status or --control.' : 'Add --per-group.';
+  console.error(
+    `warning: GitHub takes at most ${number(mostForGitHub)} results, and this has ${number(length)}. ${cure}`,
+  );
 }
 
 function formatOf(output = ''): FormatName {

@@ -3,6 +3,7 @@ import * as value from '../../../core/config/values.js';
 
 /** An unset shell variable must not turn a filter into one that everything, or nothing, passes. */
 const names = value.list.refine((values) => values.length > 0, 'expected at least one value');
+export const optionalNames = names.optional();
 
 export function choices<const T extends readonly [string, ...string[]]>(
   ...all: T
@@ -12,10 +13,10 @@ export function choices<const T extends readonly [string, ...string[]]>(
 
 /** For `parseFlags`, beside `scopeFlags`. */
 export const scopeValues = {
-  node: names.optional(),
-  group: names.optional(),
-  control: names.optional(),
-  target: names.optional(),
-  benchmark: names.optional(),
+  node: optionalNames,
+  group: optionalNames,
+  control: optionalNames,
+  target: optionalNames,
+  benchmark: optionalNames,
   check: choices('automated', 'manual'),
 };

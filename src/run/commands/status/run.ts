@@ -1,5 +1,6 @@
 import { parseFlags } from '../../../core/config/parse-flags.js';
 import * as value from '../../../core/config/values.js';
+import { isFuture } from '../../../core/model/clock.js';
 import { isClusterTarget } from '../../../core/model/control.js';
 import { UsageError } from '../../../core/model/errors.js';
 import { clusterNodeName } from '../../../core/model/node.js';
@@ -12,10 +13,15 @@ import { failOnValue, trips } from '../fail-on.js';
 import { reportProblems } from '../problems.js';
 import { chooseNodes, runRound, type Round } from '../../session/round.js';
 import { withSession, type Session } from '../../session/session.js';
-import { verdictsFor, type Verdict } from '../../../show/analysis/verdict.js';
+import { verdictsFor, type Verdict } from '../../../show/report/verdict.js';
+import { inScope, matchesNode, refuseUnmatched } from '../../../show/analysis/filter.js';
+import { offenderInFull } from '../../../show/contract/offender-words.js';
+import type { Finding } from '../../../decide/view/finding.js';
+import { optionalNames } from '../report/scope-values.js';
 
 export function run(context: CommandContext): Promise<ExitCode> {
-  const flags = parseFlags(context.flags, {
+  const { group, ...flags } = parseFlags(context.flags, {
+    group: optionalNames,
     cached: value.toggle.default(false),
     json: value.toggle.default(false),
     failOn: failOnValue,
@@ -23,16 +29,25 @@ export function run(context: CommandContext): Promise<ExitCode> {
   const ids = [...new Set(value.list.parse(context.args))];
   if (ids.length === 0) throw new UsageError('No control is named. Give at least one id, such as 4.2.1.');
   return withSession(context, false, async (session) => {
-    const askedAt = Date.now();
+    const before = session.view();
+    refuseUnmatched(before, { group });
     const scans = !flags.cached && (await session.mayScan());
-    const { view, problems } = await (scans ? scanFor(ids, session) : runRound(session, [], true));
+    const { view: whole, problems } = await (scans
+      ? scanFor(ids, group, session)
+      : runRound(session, [], true));
+    const view = await inScope(whole, { group });
     // Judged as of the question: a long round must not outdate the results that were fresh when it began.
-    const isCurrent = (node: NodeView): boolean =>
-      scans ? askedAt - (node.scan?.at ?? 0) < ttlOf(node, session.options) : node.state === 'fresh';
+    const isYoung = (node: NodeView): boolean => {
+      const at = node.scan?.at ?? 0;
+      return before.at - at < ttlOf(node, session.options) && !isFuture(at, view.at);
+    };
+    // What the objects decided goes stale with their watches, however young the scan is.
+    const isCurrent = (node: NodeView, { decidedBy }: Finding): boolean =>
+      (!scans || isYoung(node)) && (node.state === 'fresh' || (scans && decidedBy !== 'objects'));
     const verdicts = await verdictsFor(ids, {
       view,
       evidence: session.store.evidence,
-      source: session.store.description,
+      source: `${session.store.description}${group ? ` for group ${group.join(', ')}` : ''}`,
       isCurrent,
     });
 
@@ -53,8 +68,12 @@ export function run(context: CommandContext): Promise<ExitCode> {
 }
 
 /** `_cluster` may take hours, so it is scanned only where the answer may be there. */
-async function scanFor(ids: readonly string[], session: Session): Promise<Omit<Round, 'tried'>> {
-  const all = chooseNodes(session, undefined);
+async function scanFor(
+  ids: readonly string[],
+  group: string[] | undefined,
+  session: Session,
+): Promise<Omit<Round, 'tried'>> {
+  const all = chooseNodes(session, undefined).filter((node) => matchesNode({ group }, node));
   const cluster = all.filter(({ name }) => name === clusterNodeName);
   const first = await runRound(
     session,
@@ -72,13 +91,25 @@ async function scanFor(ids: readonly string[], session: Session): Promise<Omit<R
 }
 
 function inWords(
-  { control, status, comment, benchmark, target, title = '', scannedAt }: Verdict,
+  {
+    control,
+    status,
+    comment,
+    benchmark,
+    target,
+    title = '',
+    scannedAt,
+    groups = [],
+    notes = [],
+    offenders = [],
+  }: Verdict,
   now: number,
 ): string {
   const age = scannedAt && ageOf(scannedAt, now);
   const about = age ? `${title} [${benchmark}, ${target}, up to ${age} old]` : '';
   return [
     oneLine(`${control} ${status} ${about}`),
-    ...comment.split('\n').map((line) => `  ${oneLine(line)}`),
+    ...[...groups, ...comment.split('\n'), ...notes].map((line) => `  ${oneLine(line)}`),
+    ...offenders.map((offender) => `    ${oneLine(offenderInFull(offender))}`),
   ].join('\n');
 }

@@ -1,8 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Evidence } from '../../../core/model/result.js';
 import { cut, printable } from '../../../core/model/text.js';
-import type { NodeView } from '../../../decide/view/node-view.js';
+import { kubeletAnswerOf, type NodeView } from '../../../decide/view/node-view.js';
 import { describeFinding, describeId, iso } from '../../contract/describe.js';
+import { countListed, offendersOf } from '../../analysis/offenders.js';
+import { offenderInFull, offenderTotals } from '../../contract/offender-words.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { referenceOf } from '../../contract/words.js';
@@ -14,6 +16,8 @@ const columns = [
   'expected', 'actual', 'reason', 'audit', 'audit_error', 'remediation', 'failing_since', 'reported',
   'waiver', 'waiver_owner', 'waiver_expires', 'waiver_reason',
   'reference', 'node_group', 'node_reason', 'scan_error', 'scanned_at', 'scanner_image', 'generated_at',
+  'decided_by', 'scanner_status', 'rule', 'kubelet_config', 'offenders',
+  'review', 'review_verdict', 'reviewer', 'reviewed', 'review_expires', 'review_reason', 'review_evidence',
 ] as const;
 type Row = Partial<Record<(typeof columns)[number], string | boolean>>;
 
@@ -40,7 +44,8 @@ export async function* write({ view, summary, evidence }: Report): AsyncIterable
   }
 }
 
-function nodeCells({ name, node, state, reason, error, scan }: NodeView): Row {
+function nodeCells(view: NodeView): Row {
+  const { name, node, state, reason, error, scan } = view;
   return {
     node: name,
     node_state: state,
@@ -49,12 +54,16 @@ function nodeCells({ name, node, state, reason, error, scan }: NodeView): Row {
     scan_error: error && `${error.reason}: ${error.message}`,
     scanned_at: scan && iso(scan.at),
     scanner_image: scan?.image,
+    kubelet_config: kubeletAnswerOf(view),
   };
 }
 
 function findingCells(node: NodeView, finding: Finding, evidence: Evidence): Row {
-  const { control } = finding;
-  const { status, check, reported, auditError, failingSince, waiver } = describeFinding(node, finding);
+  const { control, scannerStatus, rule, review } = finding;
+  const { status, check, reported, auditError, failingSince, waiver, decidedBy } = describeFinding(
+    node,
+    finding,
+  );
   return {
     benchmark: control.benchmark,
     target: control.target,
@@ -73,8 +82,25 @@ function findingCells(node: NodeView, finding: Finding, evidence: Evidence): Row
     waiver_owner: waiver?.owner,
     waiver_expires: waiver?.expires,
     waiver_reason: waiver?.reason,
+    decided_by: decidedBy,
+    scanner_status: scannerStatus,
+    rule,
+    offenders: finding.offenders && offendersCell(finding),
+    review: review?.id,
+    review_verdict: review?.verdict,
+    reviewer: review?.reviewer,
+    reviewed: review?.reviewed,
+    review_expires: review?.expires,
+    review_reason: review?.reason,
+    review_evidence: review?.evidence,
     ...evidence,
   };
+}
+
+/** The totals come first, so that they are there however much of a long list is cut. */
+function offendersCell(finding: Finding): string {
+  const list = offendersOf(finding);
+  return [offenderTotals(countListed(list)), ...list.offenders.map(offenderInFull)].join('\n');
 }
 
 function lines(rows: Row[], common: Row): string {

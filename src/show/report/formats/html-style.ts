@@ -17,16 +17,20 @@ table { width: 100%; border-collapse: collapse; font-size: .9rem; }
 th, td { text-align: left; vertical-align: top; padding: .35rem .9rem .35rem 0; border-bottom: 1px solid var(--line); }
 th, .tight { white-space: nowrap; }
 tr, dl, .group, .remedy { break-inside: avoid; }
-tr.long { break-inside: auto; }
+tr.long, .group:has(table) { break-inside: auto; }
 article { padding: 1rem 0; border-bottom: 1px solid var(--line); }
 .verdict { padding: .8rem 1.1rem; margin-bottom: 1.2rem; border-left: 5px solid var(--tone); background: var(--wash); }
 .verdict strong { display: block; font-size: 1.35rem; color: var(--tone); }
 .group { margin: .7rem 0; padding-left: .9rem; border-left: 3px solid var(--tone); }
 .group dl { font-size: .85rem; grid-template-columns: 4.2rem 1fr; }
+.offenders { table-layout: fixed; }
+.offenders th:first-child { width: 5.4rem; }
+.offenders tr:last-child td { border: 0; }
+.name { min-width: 9rem; }
 .remedy { padding: .55rem .9rem; background: #f3f5f7; white-space: pre-wrap; font-size: .9rem; }
 .mark { padding: .05rem .45rem; border: 1px solid var(--tone); border-radius: 4px; background: var(--wash); color: var(--tone); font-size: .78rem; font-weight: 600; white-space: nowrap; }
 .FAIL, .failing { --tone: #b3212d; --wash: #fdeeee; }
-.ERROR { --tone: #7c35b8; --wash: #f6effd; }
+.ERROR, .UNRUN { --tone: #7c35b8; --wash: #f6effd; }
 .WARN, .STALE, .inconclusive, .warning { --tone: #845400; --wash: #fff6df; }
 .WAIVED { --tone: #1a5cb8; --wash: #ebf3fe; }
 .PASS, .passing { --tone: #176e38; --wash: #e9f7ee; }

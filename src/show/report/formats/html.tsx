@@ -1,25 +1,16 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { plural, printable } from '../../../core/model/text.js';
 import { cohortFinder, type Cohort } from '../../analysis/cohorts.js';
 import { describeNode, iso, namesOf } from '../../contract/describe.js';
-import type { GroupedControl } from '../../analysis/group-findings.js';
+import { anchorOf, Badge, Facts, Findings } from './html-findings.js';
 import { htmlStyle } from './html-style.js';
-import { outlineGroup, outlineOf, type Outline } from '../outline.js';
+import { outlineOf, type DecisionOutline, type Outline } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
-import {
-  gapLabel,
-  listed,
-  markFor,
-  referenceOf,
-  spreadOf,
-  totalsOf,
-  utc,
-  waiverStanding,
-} from '../../contract/words.js';
-import { legend, marks, type Mark } from '../../../core/model/status.js';
+import { gapLabel, listed, markFor, referenceOf, spreadOf, totalsOf, utc } from '../../contract/words.js';
+import { legend, marks } from '../../../core/model/status.js';
 
 /** One file with no script, which loads nothing. */
 export async function* write(report: Report): AsyncIterable<string> {
@@ -34,7 +25,7 @@ export async function* write(report: Report): AsyncIterable<string> {
 
 /** Strings are our own markup. All other text goes through the renderer, which escapes it. */
 function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterable<VNode | string> {
-  const { title, facts, odd, findings, waivers, controls } = outline;
+  const { title, caveats, facts, notices, findings, waivers, reviews, controls } = outline;
   const found = new Set(findings.map(referenceOf));
   yield `<!doctype html>\n<html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -44,7 +35,7 @@ function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterab
   yield <h1>{title}</h1>;
   yield (
     <p class={`verdict ${summary.verdict}`}>
-      <strong>{summary.headline}</strong> {summary.coverage.headline}
+      <strong>{summary.headline}</strong> {caveats.join('. ')}
     </p>
   );
   yield <Facts facts={facts} />;
@@ -57,19 +48,14 @@ function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterab
       </td>
     </tr>
   ));
-  if (odd.length > 0) yield '<h2>Odd nodes</h2>';
-  for (const line of odd) yield <p>{line}.</p>;
+  for (const { heading, lines } of notices) {
+    yield <h2>{heading}</h2>;
+    for (const line of lines) yield <p>{line.replace(/\.?$/, '.')}</p>;
+  }
   if (findings.length > 0) yield '<h2>Findings</h2>';
   for (const control of findings) yield <Findings control={control} />;
-  yield* table('Waivers', ['Waiver', 'Owner', 'Last day', 'Standing', 'Reason'], waivers, (waiver) => (
-    <tr>
-      <td>{waiver.id}</td>
-      <td>{waiver.owner}</td>
-      <td class="tight">{waiver.expires}</td>
-      <td class="tight">{waiverStanding(waiver)}</td>
-      <td>{waiver.reason}</td>
-    </tr>
-  ));
+  yield* table('Waivers', ['Waiver', 'For', 'Reason'], waivers, DecisionRow);
+  yield* table('Reviews', ['Review', 'For', 'Reason'], reviews, DecisionRow);
   yield* table('Controls', ['Status', 'Control', 'Title', 'Nodes'], controls, (control) => (
     <tr>
       <td>
@@ -93,8 +79,11 @@ function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterab
   yield* table('Nodes', ['State', 'Nodes with the same results'], cohorts, (cohort) => (
     <CohortRow {...cohort} />
   ));
-  yield '<h2>Statuses</h2>';
-  yield <Facts facts={marks.map((mark) => [<Badge mark={mark} />, legend[mark].meaning])} />;
+  const used = marks.filter((mark) =>
+    controls.some((control) => [control, ...control.findings].some((one) => markFor(one) === mark)),
+  );
+  if (used.length > 0) yield '<h2>Statuses</h2>';
+  yield <Facts facts={used.map((mark) => [<Badge mark={mark} />, legend[mark].meaning])} />;
   yield '</main></body></html>';
 }
 
@@ -110,40 +99,23 @@ function* table<Row>(
   yield '</tbody></table>';
 }
 
-function Findings({ control }: { control: GroupedControl }): VNode {
+function DecisionRow({ id, covers, terms, standing, reason }: DecisionOutline): VNode {
   return (
-    <article id={anchorOf(control)}>
-      <h3>
-        {control.control} {control.title}
-      </h3>
-      <p>
-        <small>
-          {control.benchmark} · {control.target} · {control.sectionTitle} · {spreadOf(control)}
-        </small>
-      </p>
-      {control.findings
-        .map((group) => outlineGroup(group))
-        .map(({ mark, heading, nodes, notes, evidence }) => (
-          <div class={`group ${mark}`}>
-            <p>
-              <span class="mark">{heading}</span> {nodes}
-            </p>
-            {notes.map((note) => (
-              <p>
-                <small>{note}</small>
-              </p>
-            ))}
-            {evidence.length > 0 && (
-              <Facts facts={evidence.map(([label, text]) => [label, <pre>{text}</pre>])} />
-            )}
-          </div>
-        ))}
-      {control.remediation && (
-        <p class="remedy">
-          <b>Remedy.</b> {control.remediation.trim()}
+    <tr>
+      <td class="name">
+        {id}
+        <p>
+          <small>{standing}</small>
         </p>
-      )}
-    </article>
+      </td>
+      <td>{covers}</td>
+      <td>
+        {reason}
+        <p>
+          <small>{terms}</small>
+        </p>
+      </td>
+    </tr>
   );
 }
 
@@ -169,25 +141,4 @@ function CohortRow({ nodes }: Cohort): VNode {
       </td>
     </tr>
   );
-}
-
-function Facts({ facts }: { facts: (readonly [ComponentChildren, ComponentChildren])[] }): VNode {
-  return (
-    <dl>
-      {facts.map(([term, value]) => (
-        <>
-          <dt>{term}</dt>
-          <dd>{value}</dd>
-        </>
-      ))}
-    </dl>
-  );
-}
-
-function Badge({ mark }: { mark: Mark }): VNode {
-  return <span class={`mark ${mark}`}>{legend[mark].label}</span>;
-}
-
-function anchorOf(control: GroupedControl): string {
-  return referenceOf(control).replace(/[^\w.-]+/g, '-');
 }

@@ -2,8 +2,11 @@ import { create } from 'xmlbuilder2';
 import { oneLine, printable } from '../../../core/model/text.js';
 import { isUncovered } from '../../analysis/coverage.js';
 import { groupBy } from '../../../core/model/group-by.js';
-import type { GroupedControl } from '../../analysis/group-findings.js';
-import { factsOf, outlineGroup, outlineOf } from '../outline.js';
+import type { FindingGroup, GroupedControl } from '../../analysis/group-findings.js';
+import { factsOf, outlineOf } from '../outline.js';
+import { outlineGroup } from '../outline-group.js';
+import { groupLines } from '../../contract/group-words.js';
+import { offenderInFull } from '../../contract/offender-words.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
@@ -26,6 +29,7 @@ const outcomes: Record<Mark, Outcome | undefined> = {
   FAIL: 'failure',
   WARN: 'failure',
   ERROR: 'error',
+  UNRUN: 'error',
   STALE: 'error',
   WAIVED: 'skipped',
   MANUAL: 'skipped',
@@ -51,6 +55,7 @@ export async function* write(report: Report): AsyncIterable<string> {
       const testCase = suite.ele('testcase', { classname: name, name: attribute(member.name), time: 0 });
       const attributes = { message: attribute(message), ...(outcome !== 'skipped' && { type }) };
       if (outcome) testCase.ele(outcome, attributes).txt(content(detail));
+      else if (detail) testCase.ele('system-out').txt(content(detail));
       await pace();
     }
   }
@@ -59,30 +64,40 @@ export async function* write(report: Report): AsyncIterable<string> {
 
 function controlCase(control: GroupedControl): TestCase {
   const mark = markFor(control.findings[0] ?? control);
-  const groups = control.findings
-    .map((group) => outlineGroup(group))
-    .flatMap(({ heading, nodes, notes, evidence }) => [
-      `${heading}: ${nodes}`,
-      ...[...notes, ...evidence.map(([label, text]) => `${label}: ${text}`)].map((line) => `  ${line}`),
-    ]);
+  // A plain pass needs no words. One that overturned kube-bench, or rests on a review, does.
+  const lines =
+    mark === 'PASS'
+      ? control.findings.filter(({ scannerStatus }) => scannerStatus).flatMap(groupText)
+      : [...groupLines(control), ...control.findings.flatMap(groupText), `Remedy: ${control.remediation}`];
   return {
     suite: `${control.benchmark} ${control.target}`,
     name: `${control.control} ${control.title}`,
     outcome: outcomes[mark],
     type: mark,
     message: `${legend[mark].label}: ${legend[mark].meaning}. Nodes: ${spreadOf(control)}`,
-    detail: [...groups, `Remedy: ${control.remediation}`].join('\n'),
+    detail: lines.join('\n'),
   };
 }
 
-function coverageCases({ coverage }: Summary): TestCase[] {
+function groupText(group: FindingGroup): string[] {
+  const { heading, nodes, notes, offenders, moreOffenders, evidence } = outlineGroup(group);
+  const lines = [
+    ...notes,
+    ...offenders.map(offenderInFull),
+    moreOffenders,
+    ...evidence.map(([label, text]) => `${label}: ${text}`),
+  ];
+  return [`${heading}: ${nodes}`, ...lines.filter(Boolean).map((line) => `  ${line}`)];
+}
+
+function coverageCases({ coverage, kubelets }: Summary): TestCase[] {
   const whole: TestCase = {
     suite: 'coverage',
     name: 'Every node has a fresh result',
     outcome: coverage.whole ? undefined : 'error',
     type: 'coverage',
     message: coverage.headline,
-    detail: coverage.headline,
+    detail: coverage.whole ? '' : coverage.headline,
   };
   const gaps = coverage.gaps.map((gap): TestCase => ({
     suite: 'coverage',
@@ -92,7 +107,15 @@ function coverageCases({ coverage }: Summary): TestCase[] {
     message: listed(gap.nodes, 5),
     detail: `${listed(gap.nodes)}\n${gap.message}`,
   }));
-  return [whole, ...gaps];
+  const unconfirmed = kubelets.causes.map(({ answer, cause, cure, nodes }): TestCase => ({
+    suite: 'coverage',
+    name: `Nodes where ${cause}`,
+    outcome: 'skipped',
+    type: answer,
+    message: kubelets.headline,
+    detail: `${listed(nodes)}\n${cure}`,
+  }));
+  return [whole, ...gaps, ...unconfirmed];
 }
 
 function totalsOf(cases: TestCase[]): Record<string, number> {

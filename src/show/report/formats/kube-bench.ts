@@ -1,16 +1,17 @@
 import type { Control } from '../../../core/model/control.js';
 import type { Evidence } from '../../../core/model/result.js';
-import { statuses, type Status } from '../../../core/model/status.js';
+import { scanStatuses } from '../../../core/model/status.js';
 import { countBy, groupBy } from '../../../core/model/group-by.js';
 import { pacer } from '../../../core/model/pace.js';
+import { storedStatus } from '../../analysis/deciders.js';
 import type { Report } from '../report.js';
 import type { Finding } from '../../../decide/view/finding.js';
 
 type EvidenceOf = (control: Control) => Evidence;
 
 /**
- * One JSON array of kube-bench sections, a line each. It holds what the scans said, before waivers and
- * `enforce`, so the file strategy reads it back unchanged.
+ * One JSON array of kube-bench sections, a line each. It holds what the scans said, before waivers,
+ * reviews and `enforce`, so the file strategy reads it back unchanged.
  */
 export async function* write({ view, evidence }: Pick<Report, 'view' | 'evidence'>): AsyncIterable<string> {
   const pace = pacer();
@@ -26,6 +27,7 @@ export async function* write({ view, evidence }: Pick<Report, 'view' | 'evidence
       stale: state === 'stale' || undefined,
       cluster_name: view.cluster || undefined,
       scanner_image: scan.image || undefined,
+      kubelet_config: scan.kubelet,
     };
     const sections = groupBy(
       findings,
@@ -70,21 +72,19 @@ function resultOf(finding: Finding, { audit, actual, expected, reason }: Evidenc
     audit,
     type: manual ? 'manual' : '',
     remediation,
-    status: scanned(finding),
+    status: storedStatus(finding),
     actual_value: actual,
     scored,
     expected_result: expected,
     reason: reason || undefined,
     audit_error: finding.auditError,
+    ...(!finding.review && { decided_by: finding.decidedBy, scanner_status: finding.scannerStatus }),
+    rule: finding.rule,
   };
 }
 
 /** kube-bench has no total for ERROR. It goes with the warnings, so that the totals still add up. */
 function totalsOf(findings: Finding[]): Record<'pass' | 'fail' | 'warn' | 'info', number> {
-  const { PASS, FAIL, WARN, ERROR, INFO } = countBy(statuses, findings, scanned);
+  const { PASS, FAIL, WARN, ERROR, INFO } = countBy(scanStatuses, findings, storedStatus);
   return { pass: PASS, fail: FAIL, warn: WARN + ERROR, info: INFO };
-}
-
-function scanned({ reported, status }: Finding): Status {
-  return reported ?? status;
 }

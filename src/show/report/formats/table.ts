@@ -1,10 +1,13 @@
 import { oneLine, printable } from '../../../core/model/text.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { outlineGroup, outlineOf } from '../outline.js';
+import { outlineOf, type DecisionOutline } from '../outline.js';
+import { outlineGroup, printedNothing, type GroupOutline } from '../outline-group.js';
+import { groupLines } from '../../contract/group-words.js';
+import { offenderLine, offenderTraits } from '../../contract/offender-words.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { columnsOf, painter, type Style, type Terminal } from '../terminal.js';
-import { gapLabel, listed, markFor, spreadOf, waiverStanding } from '../../contract/words.js';
+import { gapLabel, listed, markFor, spreadOf } from '../../contract/words.js';
 import { legend, type Mark } from '../../../core/model/status.js';
 
 type Paint = ReturnType<typeof painter>;
@@ -13,6 +16,7 @@ const styles: Record<Mark, Style> = {
   FAIL: 'red',
   ERROR: 'magenta',
   WARN: 'yellow',
+  UNRUN: 'magenta',
   STALE: 'yellow',
   WAIVED: 'blue',
   MANUAL: 'dim',
@@ -20,16 +24,16 @@ const styles: Record<Mark, Style> = {
   PASS: 'green',
 };
 
+const room = { evidence: 240, offenders: 20 };
+
 /** A terminal shows the end of what was printed, so findings come after the long list, and the verdict last. */
 export async function* write(report: Report, terminal?: Terminal): AsyncIterable<string> {
-  const { title, facts, controls, findings, odd, waivers } = await outlineOf(report);
+  const { title, caveats, facts, controls, findings, notices, waivers, reviews } = await outlineOf(report);
   const { headline, coverage, verdict, benchmarks } = report.summary;
   const pace = pacer();
   const paint = painter(terminal);
   const section = (name: string, lines: string[]): string =>
-    lines.length > 0
-      ? `\n${paint('bold', name)}\n${lines.map((line) => `  ${oneLine(line)}\n`).join('')}`
-      : '';
+    lines.length > 0 ? `\n${paint('bold', name)}\n${lines.map((line) => `  ${line}\n`).join('')}` : '';
 
   yield `${paint('bold', oneLine(title))}\n`;
   yield* columnsOf(
@@ -41,19 +45,19 @@ export async function* write(report: Report, terminal?: Terminal): AsyncIterable
     await pace();
     yield findingText(control, paint);
   }
-  yield section(
-    'Waivers',
-    waivers.map((w) => `${w.id} (${w.owner}, through ${w.expires}) ${waiverStanding(w)}: ${w.reason}`),
-  );
-  yield section('Odd nodes', odd);
+  yield section('Waivers', waivers.flatMap(decisionLines));
+  yield section('Reviews', reviews.flatMap(decisionLines));
+  for (const { heading, lines } of notices) yield section(heading, lines.map(oneLine));
   yield section(
     'Gaps in coverage',
-    coverage.gaps.map((gap) => `${gapLabel(gap)}: ${listed(gap.nodes)}${gap.message && `. ${gap.message}`}`),
+    coverage.gaps.map((gap) =>
+      oneLine(`${gapLabel(gap)}: ${listed(gap.nodes)}${gap.message && `. ${gap.message}`}`),
+    ),
   );
   const style = ({ failing: 'red', inconclusive: 'yellow', warning: 'yellow', passing: 'green' } as const)[
     verdict
   ];
-  yield `\n${paint(style, `${headline}.`)} ${coverage.headline}.\n`;
+  yield `\n${paint(style, `${headline}.`)} ${caveats.join('. ')}.\n`;
 }
 
 function controlTable(controls: GroupedControl[], mixed: boolean, terminal?: Terminal): string {
@@ -72,22 +76,39 @@ function controlTable(controls: GroupedControl[], mixed: boolean, terminal?: Ter
   return columnsOf([{ cells: head, style: 'reset' }, ...rows], terminal).join('');
 }
 
+function decisionLines({ id, terms, standing, covers, reason }: DecisionOutline): string[] {
+  return [oneLine(`${id} (${terms}) ${standing}: ${reason}`), `  ${oneLine(`For ${covers}`)}`];
+}
+
 function findingText(control: GroupedControl, paint: Paint): string {
-  const labelled = (indent: string, label: string, text: string): string =>
-    `${indent}${paint('dim', label.padEnd(10))}${text.replaceAll('\n', `\n${indent}${' '.repeat(10)}`)}`;
   const remedy = printable(control.remediation).trim();
   const lines = [
     `${paint('bold', oneLine(`${control.control} ${control.title}`))} ${paint('dim', oneLine(`[${control.benchmark}, ${control.target}]`))}`,
-    ...control.findings
-      .map((group) => outlineGroup(group, 240))
-      .flatMap(({ mark, heading, nodes, notes, evidence }) => [
-        `  ${paint(styles[mark], heading)}: ${oneLine(nodes)}`,
-        ...notes.map((note) => `    ${oneLine(note)}`),
-        ...evidence
-          .filter(([label]) => label !== 'Audit')
-          .map(([label, text]) => labelled('    ', label, oneLine(text))),
-      ]),
-    ...(remedy ? [labelled('  ', 'Remedy', remedy)] : []),
+    ...groupLines(control).map((line) => `  ${oneLine(line)}`),
+    ...control.findings.flatMap((group) => groupText(outlineGroup(group, room), paint)),
+    ...(remedy ? [labelled('  ', 'Remedy', remedy, paint)] : []),
   ];
   return `\n${lines.join('\n')}\n`;
+}
+
+function groupText(group: GroupOutline, paint: Paint): string[] {
+  const { mark, heading, nodes, notes, offenders, moreOffenders, evidence } = group;
+  // A command is long, and only worth its room where nothing else tells what was looked at.
+  const tellsNothing = evidence.every(([label, text]) => label !== 'Actual' || text === printedNothing);
+  return [
+    `  ${paint(styles[mark], heading)}: ${oneLine(nodes)}`,
+    ...notes.map((note) => `    ${oneLine(note)}`),
+    ...offenders.map((offender) => {
+      const traits = paint('dim', oneLine(`(${offenderTraits(offender)})`));
+      return labelled('    ', offender.status, `${oneLine(offenderLine(offender))} ${traits}`, paint);
+    }),
+    ...(moreOffenders ? [`    ${moreOffenders}`] : []),
+    ...evidence
+      .filter(([label]) => label !== 'Audit' || tellsNothing)
+      .map(([label, text]) => labelled('    ', label, oneLine(text), paint)),
+  ];
+}
+
+function labelled(indent: string, label: string, text: string, paint: Paint): string {
+  return `${indent}${paint('dim', label.padEnd(10))}${text.replaceAll('\n', `\n${indent}${' '.repeat(10)}`)}`;
 }

@@ -6,7 +6,16 @@ import { cut, oneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { NodeView } from '../../decide/view/node-view.js';
 import { entryOf } from '../../core/model/group-by.js';
-import { iso } from '../contract/describe.js';
+import { describeControl, describeFinding, iso } from '../contract/describe.js';
+import { reviewNote } from '../contract/decision-words.js';
+import { groupLines } from '../contract/group-words.js';
+import { offenderTotals } from '../contract/offender-words.js';
+import type { OffenderJson } from '../contract/schemas.js';
+import { deciderNote, unconfirmedLines } from '../contract/words.js';
+import { excerpt } from './excerpt.js';
+import { kubeletsOf } from '../analysis/kubelets.js';
+import { countListed, listOffenders } from '../analysis/offenders.js';
+import type { ControlView } from '../../decide/view/tally.js';
 import type { Finding } from '../../decide/view/finding.js';
 
 export interface Verdict {
@@ -19,6 +28,12 @@ export interface Verdict {
   title?: string;
   /** Of the oldest result that it rests on. */
   scannedAt?: string;
+  /** `FAIL on all 3 of pci, none of general`. */
+  groups?: string[];
+  /** Unconfirmed kubelets, and how many offenders there are. */
+  notes?: string[];
+  /** Those that are open or waived. */
+  offenders?: OffenderJson[];
 }
 
 export interface Question {
@@ -26,8 +41,8 @@ export interface Question {
   readonly evidence: ReadEvidence;
   /** Names the store. */
   readonly source: string;
-  /** Whether a node's result is young enough to prove a PASS. */
-  isCurrent(node: NodeView): boolean;
+  /** Whether a result is young enough to prove a PASS. */
+  isCurrent(node: NodeView, finding: Finding): boolean;
 }
 
 /** What one node, or the lack of one, says of a control. */
@@ -54,18 +69,25 @@ export async function verdictsFor(ids: readonly string[], question: Question): P
   return ids.flatMap((id) => {
     const found = view.controls
       .filter(({ control }) => control.id === id)
-      .map(({ control }) =>
-        verdictOf(control, withGaps(answers.get(controlKey(control)) ?? [], control, view)),
-      );
+      .map((tallied) => {
+        const { control } = tallied;
+        const all = withGaps(answers.get(controlKey(control)) ?? [], control, view);
+        return { ...verdictOf(control, all), ...backgroundOf(tallied, view) };
+      });
     const comment = [`control ${id} not found in ${source}`, ...unscanned.map(neverScanned)].join('\n');
     return found.length > 0 ? found : [{ control: id, status: 'ERROR', comment }];
   });
 }
 
-function answerOf(node: NodeView, { status }: Finding, evidence: Evidence, question: Question): Answer {
+function answerOf(node: NodeView, finding: Finding, evidence: Evidence, question: Question): Answer {
+  const { status } = finding;
   const [name, at] = [oneLine(node.name), node.scan?.at ?? 0];
-  if (status !== 'PASS' || question.isCurrent(node))
-    return { status: countsAs(status), line: `${name}: ${status} ${evidenceText(evidence)}`, at };
+  if (status !== 'PASS' || question.isCurrent(node, finding)) {
+    const described = describeFinding(node, finding);
+    const decider = described.review ? reviewNote(described.review) : deciderNote(described);
+    const line = `${name}: ${status} ${evidenceText(evidence)}${decider ? ` [${oneLine(decider)}]` : ''}`;
+    return { status: countsAs(status), line, at };
+  }
   const cause = node.reason || node.error?.reason;
   const line = `${name}: ERROR its PASS of ${iso(at)} is too old${cause ? ` (${cause})` : ''}`;
   return { status: 'ERROR', line, at };
@@ -95,6 +117,26 @@ function verdictOf({ id, benchmark, target, title }: Control, answers: Answer[])
   };
 }
 
+function backgroundOf(
+  tallied: ControlView,
+  view: ClusterView,
+): Pick<Verdict, 'groups' | 'notes' | 'offenders'> {
+  const { id, benchmark, target } = tallied.control;
+  const list = listOffenders(view, { control: [id], benchmark: [benchmark], target: [target] });
+  const isRuled = ({ control, rule }: Finding): boolean =>
+    rule !== undefined && !isClusterTarget(target) && control.id === id && control.benchmark === benchmark;
+  const kubelets = kubeletsOf(view.nodes.filter(({ findings }) => findings.some(isRuled)));
+  const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+  return {
+    groups: unlessEmpty(groupLines(describeControl(tallied))),
+    notes: unlessEmpty([
+      ...unconfirmedLines(kubelets, 3).map((line) => `${kubelets.headline}. ${line}`),
+      ...(list.offenders.length + list.omitted.length > 0 ? [offenderTotals(countListed(list))] : []),
+    ]),
+    offenders: unlessEmpty(list.offenders.filter(({ status }) => status !== 'EXPECTED')),
+  };
+}
+
 function countsAs(status: Status): Verdict['status'] {
   return status === 'INFO' || status === 'WAIVED' ? 'WARN' : status;
 }
@@ -103,8 +145,8 @@ function neverScanned({ name, reason }: NodeView): string {
   return `${oneLine(name)}: ERROR never scanned${reason ? ` (${reason})` : ''}`;
 }
 
-function evidenceText({ expected, actual, reason }: Evidence): string {
-  const wanted = cut(oneLine(expected), 200);
-  const found = cut(oneLine(actual) || oneLine(reason) || 'n/a', 300);
+function evidenceText(evidence: Evidence): string {
+  const wanted = cut(oneLine(evidence.expected), 200);
+  const found = cut(oneLine(excerpt(evidence, 300)) || oneLine(evidence.reason) || 'n/a', 300);
   return wanted ? `expected=${wanted} actual=${found}` : `actual=${found}`;
 }
