@@ -1,0 +1,118 @@
+import { hour, wrongClock } from '../../../tools/faults/wrong-clock.js';
+import { eventually } from '../../support/eventually.js';
+import { testNeeding } from '../../support/needs.js';
+import { useSandbox } from '../../support/sandbox.js';
+import { tempFile } from '../../support/temp.js';
+import { errorsOf, everySecond, freshNodes, is, scanTimeOf, scenario, statusOf } from './scenario.js';
+
+const test = await testNeeding('control-plane');
+const sandbox = useSandbox(test);
+
+const shared = ['--store', 'cluster'];
+const failing = { sample: { statuses: { '4.2.1': 'FAIL' } } };
+const skewOf = (scrape) => Math.round(scrape.value('kube_bench_exporter_clock_skew_seconds') / 600) / 6;
+const leads = (scrape) => scrape.value('kube_bench_exporter_leader') === 1;
+
+test.serial(
+  'a daemon whose clock is behind, and then steps back, renews results and dates them rightly',
+  async (t) => {
+    const { commandsIn } = await scenario(t, sandbox, ['a']);
+    const clock = wrongClock(-hour);
+    const began = Date.now();
+    const daemon = await commandsIn(clock.env).serve('--ttl', '1s', '--stale-after', '1m', ...everySecond);
+    const first = await daemon.until(freshNodes(1));
+    t.is(skewOf(first), -1);
+    t.true(scanTimeOf(first, 'a') >= began - 1000);
+
+    clock.set(-3 * hour);
+    await daemon.until((scrape) => skewOf(scrape) === -3);
+    sandbox.kubelets.behave('a', failing);
+    await daemon.until((scrape) => statusOf(scrape, 'a', '4.2.1') === 'FAIL');
+  },
+);
+
+test.serial('a failed scan from a laptop that is an hour fast blocks no retry', async (t) => {
+  const { serve, commandsIn } = await scenario(t, sandbox, [
+    { name: 'a', does: { waiting: 'ErrImagePull' } },
+  ]);
+  t.is((await commandsIn(wrongClock(hour).env).run('scan', ...shared)).exitCode, 1);
+  sandbox.kubelets.reset();
+  const daemon = await serve(...shared, '--ttl', '4s', '--stale-after', '1m');
+  t.deepEqual(errorsOf(await daemon.until(freshNodes(1))), {});
+});
+
+test.serial('a laptop beside the daemon neither leads nor scans in its own way', async (t) => {
+  const { serve, run, namespace, pods } = await scenario(t, sandbox, [{ name: 'a', does: failing }]);
+  const waivers = tempFile(
+    'waivers.yaml',
+    'waivers: [{ id: w, controls: ["4.2.1"], benchmark: "*", reason: Accepted, owner: us, expires: 2099-01-01 }]',
+  );
+  const daemon = await serve(...shared, '--leader-elect', '--waivers', waivers);
+  await daemon.until(freshNodes(1));
+  const anchor = () => sandbox.admin.get(`/api/v1/namespaces/${namespace}/configmaps/kube-bench-store`);
+  const before = await anchor();
+  t.regex(before.data['settings.json'], /Accepted/);
+
+  const laptop = await serve('--strategy', 'daemonset', '--ttl', '1s', ...everySecond);
+  for (const strategy of ['daemonset', 'pod']) {
+    const { exitCode, stderr } = await run('scan', '--strategy', strategy);
+    t.is(exitCode, 0);
+    t.regex(stderr, /daemon has --strategy job/);
+  }
+  t.false(leads(await laptop.scrape()));
+  t.true(leads(await daemon.scrape()));
+  t.deepEqual(errorsOf(await daemon.scrape()), {});
+  t.is((await anchor()).metadata.resourceVersion, before.metadata.resourceVersion);
+  await eventually(async () => is(await sandbox.admin.list(pods), []));
+});
+
+test.serial('without a right to the Lease, a daemon leads only until an elected one comes', async (t) => {
+  const { serve, namespace } = await scenario(t, sandbox, ['a']);
+  const rbac = '/apis/rbac.authorization.k8s.io/v1';
+  const metadata = { name: namespace };
+  await sandbox.admin.create(`${rbac}/clusterroles`, {
+    metadata,
+    rules: [{ apiGroups: ['', 'batch'], resources: ['*'], verbs: ['*'] }],
+  });
+  await sandbox.admin.create(`${rbac}/clusterrolebindings`, {
+    metadata,
+    roleRef: { kind: 'ClusterRole', name: namespace },
+    subjects: [{ kind: 'ServiceAccount', namespace, name: 'default' }],
+  });
+  const { kubeconfig } = await sandbox.serviceAccount(namespace, 'default');
+  const alone = await serve(...shared, '--kubeconfig', kubeconfig);
+  t.true(leads(await alone.until(freshNodes(1))));
+
+  const elected = await serve(...shared);
+  await alone.until((scrape) => !leads(scrape));
+  t.true(leads(await elected.until(leads)));
+});
+
+test.serial('a pod that the pod strategy left behind is cleared away by the job strategy', async (t) => {
+  const { serve, podsStarted, nothingIsLeft } = await scenario(t, sandbox, [
+    { name: 'a', does: { hold: true } },
+  ]);
+  const earlier = await serve('--strategy', 'pod');
+  await podsStarted(1);
+  await earlier.kill();
+  sandbox.kubelets.release('a');
+  await serve('--job-timeout', '2s', '--node-selector', 'pool=none');
+  await nothingIsLeft();
+});
+
+test.serial('a scan that hangs gives its slot to the next node', async (t) => {
+  const { serve } = await scenario(t, sandbox, ['a', 'b', 'c']);
+  const daemon = await serve('--concurrency', '1', '--strategy', 'pod');
+  await daemon.until(freshNodes(3));
+  sandbox.kubelets.behave('hangs', { hold: true });
+  await sandbox.nodes.add('hangs');
+  await eventually(() => sandbox.kubelets.runs().some(({ node }) => node === 'hangs'));
+
+  sandbox.kubelets.behave('a', failing);
+  await fetch(`${daemon.uiUrl}/api/v1/scans`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ nodes: ['a'] }),
+  });
+  t.deepEqual(errorsOf(await daemon.until((scrape) => statusOf(scrape, 'a', '4.2.1') === 'FAIL')), {});
+});
