@@ -1,6 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { troubledCluster } from '../report/cluster.js';
+import { Cluster, troubledCluster, unitModeWaiver } from '../report/cluster.js';
 import { matchesAny } from '../../../src/core/model/globs.js';
 
 const cluster = await troubledCluster();
@@ -41,4 +41,14 @@ test('a name that matches nothing is refused, with the names that there are', as
     message: /No node matches "wroker-2".*worker-2/,
   });
   await t.throwsAsync(json({ target: ['nodes'] }), { message: /There are: node, policies\./ });
+});
+
+test('a filter by WAIVED keeps a control that is waived on some nodes and fails on others', async (t) => {
+  const cluster = new Cluster({ waivers: [{ ...unitModeWaiver, nodes: ['a'] }] });
+  await (await cluster.add('a')).add('b');
+  const { controls } = JSON.parse(await cluster.report('json', { status: ['WAIVED'] }));
+  t.deepEqual(
+    controls.map(({ control, findings }) => [control, findings.map(({ nodes }) => nodes)]),
+    [['4.1.1', [['a']]]],
+  );
 });

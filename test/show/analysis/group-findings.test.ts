@@ -39,3 +39,12 @@ test('past the limit evidence is left out, but no node is, and a failure keeps i
     ],
   );
 });
+
+test('nodes that share evidence do not share the time since when they fail', async (t) => {
+  const cluster = await (await new Cluster().add('b')).add('c', { age: hour / 2 });
+  t.deepEqual((await groupsOf(cluster, '4.1.9'))[0].failingSinceByNode, {
+    b: '2027-01-15T11:56:00.000Z',
+    c: '2027-01-15T11:30:00.000Z',
+  });
+  t.regex(await cluster.report('table'), /Failing since \S+ 11:30 UTC on c; since \S+ 11:56 UTC on b/);
+});

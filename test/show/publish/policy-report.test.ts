@@ -1,6 +1,8 @@
 import test from 'ava';
 import { contentAnnotation, policyReport } from '../../../src/show/publish/policy-report.js';
 import { control, hour, nodeView, now, waiver } from '../metrics/views.js';
+import { clusterNode } from '../../decide/view/decided.js';
+import { decided, decidedView, offenders, rogue } from '../report/decided.js';
 
 const outcomes = ['PASS', 'FAIL', 'WARN', 'INFO', 'ERROR', 'FAIL'].map((status, i) => [
   control(`4.1.${i}`),
@@ -37,4 +39,40 @@ test('a later scan is a change only if it says something else, or is of another 
   t.is(contentOf({ at: now }), contentOf({}));
   t.not(contentOf({ outcomes: outcomes.slice(1) }), contentOf({}));
   t.not(contentOf({ uid: 'uid-b' }), contentOf({}));
+});
+
+test('every result has a severity, so that a target with a minimum drops no failure', (t) => {
+  t.deepEqual(
+    reportOf({ outcomes, at: now - 2 * hour }).results.map(({ severity }) => severity),
+    ['high', 'info', 'high', 'medium', 'info', 'high', 'high'],
+  );
+});
+
+test('a result says who decided it, and what kube-bench had said', (t) => {
+  const resultsOn = (name) =>
+    policyReport(
+      decidedView().nodes.find((node) => node.name === name),
+      'x',
+    ).results;
+  t.like(resultsOn('pci-1')[0].properties, { decidedBy: 'kubelet', scannerStatus: 'PASS', group: 'pci' });
+  t.like(resultsOn('general-2')[0].properties, { decidedBy: 'kube-bench', kubelet: 'unreachable' });
+  t.like(resultsOn('general-1')[0], {
+    result: 'pass',
+    properties: { decidedBy: 'review', reviewer: 'security' },
+  });
+});
+
+test('each open offender is a result about its object, and a rollout changes nothing', (t) => {
+  const reportWith = (list) => policyReport(clusterNode({ offenders: list }, decided), 'x');
+  t.like(reportWith(offenders).results.slice(2), [
+    {
+      result: 'warn',
+      severity: 'high',
+      message: 'Deployment/debug in shop: init container "setup": privileged: true',
+      resources: [{ kind: 'Deployment', name: 'debug', namespace: 'shop' }],
+    },
+    { result: 'fail', severity: 'medium', properties: { subject: 'Group:devs' } },
+  ]);
+  t.is(reportWith(offenders).results.length, 4);
+  t.deepEqual(reportWith([{ ...rogue, pods: 6 }]).metadata, reportWith([rogue]).metadata);
 });

@@ -31,6 +31,7 @@ export async function* resultsOf(report: Report): AsyncIterable<Sarif.Result> {
         ...at(path, 'coverage', variant),
         level: 'error',
         message: messageOf([state, nodes[0].error?.message]),
+        occurrenceCount: nodes.length,
       };
     } else if (subject.kind === 'finding') {
       const { path, variant, finding, nodes } = subject;
@@ -64,7 +65,7 @@ function findingResult(alike: Alike, finding: Finding, evidence: Evidence): Sari
       evidence.actual && `Actual${others.length > 0 ? ` on ${node.name}` : ''}: ${excerpt(evidence, 300)}`,
       ...notes,
     ]),
-    occurrenceCount: others.length > 0 ? alike.nodes.length : undefined,
+    occurrenceCount: alike.nodes.length,
     properties: { node: node.name, nodeState: node.state, group: node.node.group, ...described, evidence },
   };
 }

@@ -68,7 +68,7 @@ function findingsOn(nodes: readonly NodeView[]): Iterable<Shared> {
     for (const finding of node.findings) {
       const mark = findingMark(node, finding);
       if (!isFinding(mark)) continue;
-      const standing = `${mark} ${finding.waiver?.id ?? ''} ${finding.scannerStatus ?? ''}`;
+      const standing = `${mark} ${finding.waiver?.id ?? ''}`;
       const key = `${controlKey(finding.control)} ${standing}`;
       const { alike } = entryOf(shared, key, (): Shared => ({ finding, standing, alike: [node] }));
       if (alike[0] !== node) alike.push(node);

@@ -1,0 +1,73 @@
+import { createRequire } from 'node:module';
+import Ajv from 'ajv-draft-04';
+import addFormats from 'ajv-formats';
+import test from 'ava';
+import { admin } from '../../decide/view/decided.js';
+import { nodeView } from '../metrics/views.js';
+import { troubledCluster } from './cluster.js';
+import { anonymous, decidedView, offenders, rendered } from './decided.js';
+
+const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
+const isSarif = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
+
+const runOf = async (view, filter) => JSON.parse(await rendered(view, 'sarif', filter)).runs[0];
+const uriOf = ({ locations }) => locations[0].physicalLocation.artifactLocation.uri;
+const printOf = ({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash;
+
+test('a stale node is an error among the results, in a run that GitHub takes', async (t) => {
+  const [{ invocations, results }] = JSON.parse(await (await troubledCluster()).report('sarif')).runs;
+  t.true(invocations[0].executionSuccessful);
+  t.regex(invocations[0].toolExecutionNotifications[0].message.text, /1 stale, 1 unscanned/);
+  t.like(
+    results.find((result) => uriOf(result).endsWith('worker-4')),
+    { ruleId: 'coverage', level: 'error' },
+  );
+});
+
+test('each offender is a valid result of its own, also for each subject of one binding', async (t) => {
+  const log = JSON.parse(
+    await rendered(decidedView({ offenders: [...offenders, admin('User:alice')] }), 'sarif'),
+  );
+  t.true(isSarif(log), JSON.stringify(isSarif.errors));
+  const { results } = log.runs[0];
+  t.deepEqual(
+    results
+      .filter((result) => uriOf(result).includes('/objects/'))
+      .map((result) => `${result.level} ${uriOf(result)}`),
+    [
+      'error test/objects/ClusterRoleBinding/ops',
+      'error test/objects/ClusterRoleBinding/ops',
+      'warning test/objects/shop/Deployment/debug',
+      'note test/objects/kube-system/DaemonSet/calico-node',
+    ],
+  );
+  t.is(new Set(results.map(printOf)).size, results.length);
+});
+
+test('a filter on status leaves nothing that is suppressed, not even an offender of a failing control', async (t) => {
+  const suppressed = async (filter) =>
+    (await runOf(decidedView(), filter)).results.filter(({ suppressions }) => suppressions?.length > 0);
+  t.is((await suppressed({})).length, 1);
+  t.deepEqual(await suppressed({ status: ['FAIL', 'ERROR', 'WARN'] }), []);
+});
+
+test('per group, a pool has one result, which is the same alert however many nodes it has', async (t) => {
+  const added = Array.from({ length: 50 }, (_, index) => [
+    nodeView(`pci-new-${index}`, { group: 'pci', outcomes: [[anonymous, 'FAIL']] }),
+    nodeView(`pci-broken-${index}`, { group: 'pci', failure: 'timeout' }),
+  ]).flat();
+  const ofPci = async (more) => {
+    const log = JSON.parse(await rendered(decidedView(undefined, more), 'sarif', { perGroup: true }));
+    t.true(isSarif(log), JSON.stringify(isSarif.errors));
+    return log.runs[0].results.filter((result) => uriOf(result) === 'test/groups/pci');
+  };
+  const [before, after] = [await ofPci([]), await ofPci(added)];
+  t.deepEqual(
+    after.map(({ ruleId, occurrenceCount }) => [ruleId, occurrenceCount]),
+    [
+      ['coverage', 50],
+      ['cis-1.12/node/4.2.1', 53],
+    ],
+  );
+  t.deepEqual(before.map(printOf), [printOf(after[1])]);
+});
