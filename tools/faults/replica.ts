@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isFuture } from '../../src/core/model/clock.js';
 import { startDaemon, type Daemon } from '../../test/support/daemon.js';
+import { wrongClock, type WrongClock } from './wrong-clock.js';
 
 export interface Replica {
   /** When each node was last scanned, in milliseconds, by the latest scrape. */
@@ -7,6 +9,7 @@ export interface Replica {
   readonly freshNodes: number;
   readonly scrapes: number;
   readonly slowestScrapeMs: number;
+  readonly clock: WrongClock;
   logs(): string;
   /** `kill -9`, then a new process with an empty disk. */
   replace(): Promise<void>;
@@ -21,6 +24,7 @@ export interface Judge {
 
 /** A daemon that is scraped five times a second whenever it is ready. */
 export async function startReplica(args: string[], judge: Judge): Promise<Replica> {
+  const clock = wrongClock(0);
   let daemon: Daemon;
   let earlierLogs = '';
   let alive = new AbortController();
@@ -28,7 +32,7 @@ export async function startReplica(args: string[], judge: Judge): Promise<Replic
 
   async function start(): Promise<void> {
     const floor = judge.stored();
-    const next = await startDaemon(args);
+    const next = await startDaemon(args, { env: clock.env });
     earlierLogs += daemon?.logs() ?? '';
     daemon = next;
     const { signal } = (alive = new AbortController());
@@ -55,6 +59,7 @@ export async function startReplica(args: string[], judge: Judge): Promise<Replic
         // A series may be rounded to the second.
         if (at + 1000 < (floor.get(node) ?? 0))
           judge.violation(`the served result of ${node} was lost or went back`);
+        if (isFuture(at, Date.now())) judge.violation(`the served result of ${node} is from the future`);
         floor.set(node, at);
       }
     }
@@ -71,6 +76,7 @@ export async function startReplica(args: string[], judge: Judge): Promise<Replic
     freshNodes: 0,
     scrapes: 0,
     slowestScrapeMs: 0,
+    clock,
     logs: () => earlierLogs + daemon.logs(),
     replace: () => (lifeCycle = lifeCycle.then(kill).then(start)),
     stop: () => lifeCycle.then(kill, () => {}),

@@ -2,17 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Account } from './account.js';
 import { diceFor } from './dice.js';
 import type { Fleet } from './fleet.js';
+import type { Ledger } from './ledger.js';
 import type { FaultProxy, RequestFault } from './proxy.js';
 import type { Replica } from './replica.js';
+import { hour } from './wrong-clock.js';
 
 export interface Targets {
   proxy: FaultProxy;
   account: Account;
   fleet: Fleet;
   replicas: Replica[];
+  ledger: Ledger;
 }
 
 const requestFaults: RequestFault[] = ['429', '500', 'reset', 'stall', 'lost answer', 'cut answer'];
+const clockErrors = [-24 * hour, -hour, hour, 24 * hour];
 const faultyShare = 0.15;
 const outageMs = 3000;
 
@@ -21,7 +25,7 @@ const outageMs = 3000;
  * The seed fixes the order of faults; which request meets which depends on timing. Gives the count of each.
  */
 export async function storm(
-  { proxy, account, fleet, replicas }: Targets,
+  { proxy, account, fleet, replicas, ledger }: Targets,
   { seed, rounds, stepMs }: { seed: string; rounds: number; stepMs: number },
 ): Promise<Record<string, number>> {
   const counts: Record<string, number> = {};
@@ -51,6 +55,9 @@ export async function storm(
     'node added': fleet.addSpare,
     'node deleted': fleet.deleteSpare,
     'node made anew': fleet.remakeSpare,
+    'clock step': () => replicas.forEach(({ clock }) => clock.set(dice.pick(clockErrors))),
+    // A replica that is starting knows nothing yet, and could write nothing back.
+    'record deleted': () => Promise.all(restarts).then(() => ledger.deleteRecord(dice.pick(fleet.steady))),
     outage() {
       outageUntil = performance.now() + outageMs;
       proxy.breakWatches('reset watch');

@@ -72,7 +72,7 @@ export async function startClusterEngine(
     requestScan: async (nodes) => election?.requestScan(nodes),
 
     async stop() {
-      await Promise.race([Promise.all([election?.leave(), store.saveUnsaved()]), pause(3000)]);
+      await Promise.all([election?.leave(), store.saveUnsaved()]);
     },
   };
 }

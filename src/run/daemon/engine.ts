@@ -23,7 +23,7 @@ export interface Engine {
   readonly inventory: Inventory;
   readonly now?: Clock;
   readonly objectsSeenAt?: () => number;
-  isLeading(): boolean;
+  readonly isLeading: () => boolean;
   start(outlook: Outlook): void;
   requestScan(nodes: string[] | undefined): Promise<void>;
   stop(): Promise<void>;

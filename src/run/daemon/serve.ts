@@ -4,10 +4,12 @@ import type { KubeApi } from '../../core/kube/api.js';
 import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { createScrape } from '../../show/metrics/scrape.js';
 import { noEvidence } from '../../core/model/result.js';
-import { LiveView } from '../../decide/view/live-view.js';
-import type { Policy } from '../../decide/view/policy.js';
-import { policyFrom } from '../session/policy.js';
+import type { LiveView } from '../../decide/view/live-view.js';
+import { noDecisions } from '../../core/model/waiver.js';
+import { pause } from '../../core/kube/waiting.js';
 import type { Engine } from './engine.js';
+import { followEngine } from './follow-engine.js';
+import type { Archiving } from './keep-archive.js';
 import { keepHeapSmall } from './heap.js';
 import { keepMergedFile } from './keep-merged-file.js';
 import { secure } from './secure.js';
@@ -15,11 +17,22 @@ import { followWaivers } from './waivers.js';
 import type { Context } from '../session/context.js';
 import { version } from '../../core/config/version.js';
 
+/** Filled in as the daemon starts. */
+interface Running {
+  engine?: Engine;
+  view?: LiveView;
+  archive?: Archiving;
+  isReady?: true;
+}
+
+/** The process is ended half a second after this. */
+const longestGoodbye = 4000;
+
 /** Wires the daemon together. Its probes answer first, then it loads the store, and only then does it scan. */
 export async function serve(context: Context): Promise<void> {
   keepHeapSmall();
   const { options, log, signal } = context;
-  const running: { engine?: Engine; view?: LiveView; isReady?: true } = {};
+  const running: Running = {};
 
   const waivers = await followWaivers(context, () => void running.view?.update());
   const metrics = createExporterMetrics({
@@ -29,6 +42,7 @@ export async function serve(context: Context): Promise<void> {
     kubernetesUp: () => api?.up && running.engine?.inventory.isCurrent !== false,
     clockSkew: () => api?.clockSkew,
     storeUp: () => running.engine && running.engine.store.writeError === undefined,
+    archive: () => running.archive,
     reloadOk: () => waivers?.lastReloadOk,
     certificateExpiresAt: () => certificates?.expiresAt,
   });
@@ -67,28 +81,33 @@ export async function serve(context: Context): Promise<void> {
             await import('./cluster-engine.js')
           ).startClusterEngine(context, api, metrics, () => waivers?.text)
         : await (await import('./file-engine.js')).startFileEngine(context, metrics);
-    const { cluster, inventory, store, now, objectsSeenAt } = engine;
-    const settled = await policyFrom(options, cluster);
-    const policy = (): Policy => ({
-      ...settled,
-      waivers: waivers?.waivers ?? [],
-      reviews: waivers?.reviews ?? [],
-    });
-    const results = { cluster, inventory, records: store.records, policy, now, objectsSeenAt };
-    const view = new LiveView(results, signal);
-    Object.assign(running, { engine, view });
-    store.onChange((node) => void view.update(node));
-    inventory.onChange((node) => void view.update(node));
+    const { store, isLeading } = (running.engine = engine);
+    const { results, view } = await followEngine(context, engine, () => waivers ?? noDecisions);
+    running.view = view;
     await view.update();
+    if (options.archive !== undefined) {
+      const { keepArchive } = await import('./keep-archive.js');
+      running.archive = await keepArchive(context, { results, store, view, isLeading });
+    }
     await scrape.follow(view);
     running.isReady = true;
     log.info({ store: store.description, records: store.records.size, strategy: options.strategy }, 'Ready');
 
     if (options.mergedFile) keepMergedFile(context, options.mergedFile, view, store);
-    engine.start({ view, policy, mayRemove: () => true });
+    engine.start({
+      view,
+      policy: () => results.policy(),
+      mayRemove: (record) => running.archive?.has(record) ?? true,
+    });
     if (!signal.aborted) await once(signal, 'abort');
   } finally {
-    await Promise.all([running.engine?.stop(), servers.close()]);
+    await Promise.all([Promise.race([handOver(running), pause(longestGoodbye)]), servers.close()]);
     api?.close();
   }
+}
+
+/** The archive first: once the Lease is free, another replica appends to it. */
+async function handOver({ archive, engine }: Running): Promise<void> {
+  await archive?.stop();
+  await engine?.stop();
 }

@@ -5,6 +5,8 @@ import { ageOf } from '../age.js';
 import { countBy } from '../../../core/model/group-by.js';
 import { tallyOf } from '../../../decide/view/tally.js';
 import { iso } from '../../../show/contract/describe.js';
+import { highlightsOf, type Highlights } from '../../../show/analysis/highlights.js';
+import { highlightLines } from './highlight-lines.js';
 import { columnsOf } from '../../../show/report/terminal.js';
 
 const outcomes = ['failed', 'skipped', 'scanned', 'kept'] as const;
@@ -20,10 +22,11 @@ interface NodeOutcome {
   counts: StatusCounts;
 }
 
-export type RoundJson = Record<NodeOutcome['outcome'], number> & {
-  failingControls: string[];
-  nodes: NodeOutcome[];
-};
+export type RoundJson = Record<NodeOutcome['outcome'], number> &
+  Highlights & {
+    failingControls: string[];
+    nodes: NodeOutcome[];
+  };
 
 const mostRows = 50;
 
@@ -33,7 +36,15 @@ export function describeRound(views: readonly NodeView[], tried: ReadonlySet<str
   const failing = tallyOf(views)
     .controls()
     .filter(({ counts }) => counts.FAIL > 0);
-  return { scanned, failed, skipped, kept, failingControls: failing.map(({ control }) => control.id), nodes };
+  return {
+    scanned,
+    failed,
+    skipped,
+    kept,
+    failingControls: failing.map(({ control }) => control.id),
+    ...highlightsOf(views),
+    nodes,
+  };
 }
 
 function outcomeOf(view: NodeView, tried: ReadonlySet<string>): NodeOutcome {
@@ -65,6 +76,7 @@ export function summaryText(summary: RoundJson, now: number): string {
     ...(failing.length > 0
       ? [`FAIL on ${plural(failing.length, 'control')}: ${oneLine(someOf(failing, 20))}`]
       : []),
+    ...highlightLines(summary),
   ];
   return `${lines.join('\n')}\n`;
 }
