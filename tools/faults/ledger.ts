@@ -1,17 +1,21 @@
 import { gunzipSync } from 'node:zlib';
 import type { V1ConfigMap } from '@kubernetes/client-node';
+import { isFuture } from '../../src/core/model/clock.js';
 import type { AdminClient } from '../sandbox/admin-client.js';
 
 export interface StoredRecord {
   node: string;
   uid: string;
   scan?: { at: number };
+  attempt?: { at: number };
 }
 
 export interface Ledger {
   /** By ConfigMap name. */
   readonly records: ReadonlyMap<string, StoredRecord>;
   readonly scansStored: number;
+  /** As a person or a clean-up tool might. */
+  deleteRecord(node: string): Promise<void>;
 }
 
 /** Sees every write to the cluster store, past the proxy, and reports any that costs a living node its result. */
@@ -21,14 +25,29 @@ export function keepLedger(
   isAlive: (uid: string) => boolean,
   violation: (what: string) => void,
 ): Ledger {
-  const ledger = { records: new Map<string, StoredRecord>(), scansStored: 0 };
-  const path = `/api/v1/namespaces/${namespace}/configmaps?watch=true&resourceVersion=0&timeoutSeconds=864000&labelSelector=kube-bench-exporter/record`;
+  const configMaps = `/api/v1/namespaces/${namespace}/configmaps`;
+  const deletedOnPurpose = new Set<string>();
+  const ledger = {
+    records: new Map<string, StoredRecord>(),
+    scansStored: 0,
+    async deleteRecord(node: string) {
+      for (const [name, record] of [...ledger.records]) {
+        if (record.node !== node) continue;
+        deletedOnPurpose.add(name);
+        await admin.delete(`${configMaps}/${name}`);
+      }
+    },
+  };
+  const path = `${configMaps}?watch=true&resourceVersion=0&timeoutSeconds=864000&labelSelector=kube-bench-exporter/record`;
 
   function note(name: string, after: StoredRecord | undefined): void {
     const before = ledger.records.get(name);
     if (after) ledger.records.set(name, after);
     else ledger.records.delete(name);
     if (after?.scan && after.scan.at !== before?.scan?.at) ledger.scansStored++;
+    if (after && isFuture(Math.max(after.scan?.at ?? 0, after.attempt?.at ?? 0), Date.now()))
+      violation(`the record of ${after.node} is dated in the future`);
+    if (!after && deletedOnPurpose.delete(name)) return;
     if (!before?.scan || !isAlive(before.uid)) return;
     const harm = harmDone(before, after);
     if (harm) violation(`${new Date().toISOString()}: the stored result of ${before.node} ${harm}`);

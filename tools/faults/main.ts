@@ -17,7 +17,7 @@ if (!(Number.isInteger(nodes) && nodes >= 3 && Number.isInteger(rounds) && round
 }
 
 const stepMs = 6000;
-console.error(`Seed ${values.seed}: ${nodes} simulated nodes, ${rounds} rounds of about 50 s.`);
+console.error(`Seed ${values.seed}: ${nodes} simulated nodes, ${rounds} rounds of about a minute.`);
 const sandbox = await startSandbox({ controllerQps: 200 });
 try {
   const { logs, ...report } = await runFaults(sandbox, {

@@ -54,7 +54,7 @@ export async function startReplica(args: string[], judge: Judge): Promise<Replic
       replica.served = new Map(
         series.map(({ labels, value }) => [labels.node ?? '', Math.round(value * 1000)]),
       );
-      for (const node of judge.stored().keys()) {
+      for (const node of new Set([...floor.keys(), ...judge.stored().keys()])) {
         const at = replica.served.get(node) ?? 0;
         // A series may be rounded to the second.
         if (at + 1000 < (floor.get(node) ?? 0))

@@ -55,7 +55,7 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
   try {
     while (replicas.length < 2) replicas.push(await startReplica(args, judge));
     await waitFor(() => ledger.scansStored >= options.nodes);
-    const injected = await storm({ proxy, account, fleet, replicas }, options);
+    const injected = await storm({ proxy, account, fleet, replicas, ledger }, options);
 
     const calmSince = Date.now();
     await waitFor(() => assertRecovered(sandbox, ledger, replicas, calmSince), {
