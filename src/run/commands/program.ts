@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { docOf, flagOf, optionNames, variablePrefix, type OptionGroup } from '../../core/config/options.js';
 import { productName } from '../../core/model/names.js';
+import { archiveVerify } from './archive/command.js';
 import { bootstrap } from './bootstrap/command.js';
 import { changes } from './changes/command.js';
 import type { CommandDefinition } from './definition.js';
@@ -29,6 +30,7 @@ export const definitions = [
   report,
   changes,
   ...waivers,
+  archiveVerify,
   doctor,
   bootstrap,
   kubeconfig,

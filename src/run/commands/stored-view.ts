@@ -11,15 +11,29 @@ export interface StoredView {
   readonly source: string;
 }
 
-/** For commands that scan nothing. `withHistory` is for those that need the earlier states of `--input` files. */
-export function withStoredView(
+interface Wanted {
+  /** For commands that need the earlier states of `--input` files. */
+  readonly withHistory?: boolean;
+  /** A past time, which the archive answers for. */
+  readonly at?: number;
+}
+
+/** For commands that scan nothing. */
+export async function withStoredView(
   context: CommandContext,
   work: (stored: StoredView) => Promise<ExitCode>,
-  { withHistory = false } = {},
+  { withHistory = false, at }: Wanted = {},
 ): Promise<ExitCode> {
-  return withSession(context, withHistory, async ({ view, store, problems }) => {
+  const answer = async (stored: StoredView, problems: readonly string[]): Promise<ExitCode> => {
     reportProblems(problems);
-    const exitCode = await work({ view: view(), evidence: store.evidence, source: store.description });
+    const exitCode = await work(stored);
     return exitCode === exitCodes.done && problems.length > 0 ? exitCodes.failed : exitCode;
-  });
+  };
+  if (at !== undefined) {
+    const past = await (await import('../session/archive-source.js')).viewAt(context, at);
+    return answer(past, past.problems);
+  }
+  return withSession(context, withHistory, ({ view, store, problems }) =>
+    answer({ view: view(), evidence: store.evidence, source: store.description }, problems),
+  );
 }

@@ -1,4 +1,4 @@
-import { failOnFlag, jsonFlag, listFlag, type CommandDefinition } from '../definition.js';
+import { atFlag, failOnFlag, jsonFlag, listFlag, type CommandDefinition } from '../definition.js';
 import { report } from '../report/command.js';
 
 export const offenders: CommandDefinition = {
@@ -14,6 +14,7 @@ With --fail-on, the exit code is 1 where nothing offends but what is known of th
     listFlag('--object-namespace <name>', 'only objects in these namespaces; a name or a glob'),
     listFlag('--severity <level>', 'only these: high, medium, low'),
     { syntax: '--all', help: 'also those that are waived or expected' },
+    atFlag,
     failOnFlag,
     jsonFlag,
   ],

@@ -23,17 +23,18 @@ import { withStoredView, type StoredView } from '../stored-view.js';
 import { offenderTable, omittedLines } from './table.js';
 
 export function run(context: CommandContext): Promise<ExitCode> {
-  const { objectNamespace, severity, all, json, failOn } = parseFlags(context.flags, {
+  const { objectNamespace, severity, all, at, json, failOn } = parseFlags(context.flags, {
     objectNamespace: optionalNames,
     severity: choices(...severities),
     all: value.toggle.default(false),
     json: value.toggle.default(false),
+    at: value.moment.optional(),
     failOn: failOnValue,
   });
   const control = context.args.length > 0 ? value.list.parse(context.args) : undefined;
   if (control?.length === 0) throw new UsageError('A control is empty. Name one, or none to list all.');
 
-  return withStoredView(context, async (stored) => {
+  const answer = async (stored: StoredView): Promise<ExitCode> => {
     requireObjects(stored, control);
     const { view } = stored;
     const filter = { control, namespace: objectNamespace, severity };
@@ -50,7 +51,8 @@ export function run(context: CommandContext): Promise<ExitCode> {
     const trips = ({ status }: { status: string }): boolean => status === 'FAIL' || status === failOn;
     if (failOn && [...offenders, ...omitted].some(trips)) return exitCodes.findings;
     return failOn && doubts.length > 0 ? exitCodes.failed : exitCodes.done;
-  });
+  };
+  return withStoredView(context, answer, { at });
 }
 
 /** An empty list would read as good news. */

@@ -10,7 +10,7 @@ import { prepareReport, untilAborted, type Report } from '../../../show/report/r
 import { terminalOf } from '../../../show/report/terminal.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { failOnValue, trips } from '../fail-on.js';
-import { withStoredView } from '../stored-view.js';
+import { withStoredView, type StoredView } from '../stored-view.js';
 import { gapLines, requireResults } from './require-results.js';
 import { choices, scopeValues } from './scope-values.js';
 import { writeOutput } from './write-output.js';
@@ -20,11 +20,13 @@ export async function run(context: CommandContext): Promise<ExitCode> {
   const {
     output,
     failOn,
+    at,
     format = formatOf(output),
     ...filter
   } = parseFlags(context.flags, {
     format: value.choice(...formatNames).optional(),
     output: value.text.optional(),
+    at: value.moment.optional(),
     failOn: failOnValue,
     status: choices(...shownStatuses),
     perGroup: value.toggle.default(false),
@@ -34,7 +36,7 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     throw new UsageError('--per-group is for SARIF. Add --format sarif.');
   const toFile = output !== undefined && output !== '-';
 
-  return withStoredView(context, async (stored) => {
+  const answer = async (stored: StoredView): Promise<ExitCode> => {
     requireResults(stored);
     const { view, evidence } = stored;
     const report = await prepareReport(view, untilAborted(evidence, context.signal), filter);
@@ -57,7 +59,8 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     // This format has no place for a node without a result.
     if (format === 'kube-bench' && !coverage.whole) console.error(`warning: ${gaps}`);
     return exitCodes.done;
-  });
+  };
+  return withStoredView(context, answer, { at });
 }
 
 function warnOfSize(report: Report): void {
