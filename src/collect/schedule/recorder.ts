@@ -1,31 +1,52 @@
-import type { Attempt } from '../../core/model/attempt.js';
-import type { Inventory, ScanNode } from '../../core/model/node.js';
-import type { NodeRecord } from '../../core/model/record.js';
+import { recipeOf, type Attempt, type FailedRun } from '../../core/model/attempt.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import { cut, oneLine } from '../../core/model/text.js';
-import { elderPeers } from '../../keep/history/new-node.js';
-import type { Store } from '../../keep/store/store.js';
 import { afterAttempt } from '../../keep/history/transitions.js';
+import { tooLargeToStore, tooManyControls } from '../../keep/store/fitting.js';
+import type { Transition } from '../../keep/store/store.js';
+import { keepChanges, knowGroup, settleHistory, waiversOn, type Recording } from './chronicle.js';
 
 const longestMessage = 1000;
 
 /** Stores what a collector brought back. */
-export function recordAttempt(
-  { store, inventory }: { store: Store; inventory: Inventory },
+export async function recordAttempt(
+  parts: Recording,
   node: ScanNode,
   attempt: Attempt,
   asGiven = false,
 ): Promise<void> {
-  // A failure's message quotes kubelets, admission webhooks and logs.
-  const safe =
-    'failure' in attempt
-      ? {
-          ...attempt,
-          failure: { ...attempt.failure, message: cut(oneLine(attempt.failure.message), longestMessage) },
-        }
-      : attempt;
-  const peers = (): NodeRecord[] =>
-    node.createdAt === 0 ? [] : elderPeers(node, inventory.nodes.values(), store.records);
-  return store.update(node.name, (record) =>
-    afterAttempt(record, safe, { node, now: Date.now(), peers, asGiven }),
-  );
+  const { store, now = Date.now } = parts;
+  const stored = store.records.get(node.name);
+  const earlier = stored?.uid === node.uid ? stored.scan : undefined;
+  // The files of a first read are surveyed together, once that is needed.
+  const isPooled = node.name !== clusterNodeName && (earlier !== undefined || node.createdAt > 0);
+  if (stored && stored.uid !== node.uid) await keepChanges(parts, stored);
+  if (isPooled && !earlier) await knowGroup(parts, node.group);
+
+  const waiversOf = waiversOn(parts, node);
+  const taking =
+    (one: Attempt): Transition =>
+    (record) =>
+      afterAttempt(record, one, { node, now: now(), history: store.history, waiversOf, asGiven });
+  const refusal = (message: string): FailedRun => ({
+    run: attempt.run,
+    ...recipeOf(attempt),
+    failure: { reason: 'too_large', message },
+  });
+  if ('failure' in attempt) await store.update(node.name, taking(withSafeMessage(attempt)));
+  else if (!store.admits(node.name, attempt.results))
+    await store.update(node.name, taking(refusal(tooManyControls)));
+  else await store.update(node.name, taking(attempt), taking(refusal(tooLargeToStore)));
+
+  // Equal outcomes are one list.
+  if (isPooled && store.records.get(node.name)?.scan?.outcomes !== earlier?.outcomes)
+    await settleHistory(parts, node.group);
+}
+
+/** A failure's message quotes kubelets, admission webhooks and logs. */
+function withSafeMessage(failed: FailedRun): FailedRun {
+  return {
+    ...failed,
+    failure: { ...failed.failure, message: cut(oneLine(failed.failure.message), longestMessage) },
+  };
 }

@@ -1,12 +1,17 @@
 import type { Change, ControlRef } from './record.js';
+import type { ScanStatus } from './status.js';
 
 /** What outlives nodes. A store has one. */
 export interface History {
   readonly pools: readonly Pool[];
   readonly episodes: readonly Episode[];
-  /** Those of deleted nodes, and of whole groups. Oldest first. */
+  /** Those of deleted nodes. Oldest first. */
   readonly changes: readonly PastChange[];
 }
+
+/** For so long, a change is news. */
+export const recentChangeWindow = 24 * 3_600_000;
+export const keptFor = 90 * recentChangeWindow;
 
 export const noHistory: History = { pools: [], episodes: [], changes: [] };
 
@@ -28,17 +33,25 @@ export interface Pool {
 export interface Episode {
   readonly group: string;
   readonly control: ControlRef;
+  /** The status that it opened with. */
+  readonly status: ScanStatus;
   readonly openedAt: number;
   /** It had passed before. */
   readonly regressed?: true;
   /** While waivers cover every node that fails: since when, and the id of one. */
   readonly waived?: { readonly at: number; readonly waiver: string };
-  /** A control that is skipped, or no longer reported, is `unmeasured`. */
-  readonly closed?: { readonly at: number; readonly as: 'mended' | 'unmeasured' };
+  readonly closed?: Closing;
+}
+
+export interface Closing {
+  readonly at: number;
+  /** `replaced`: the nodes that failed are gone. `unmeasured`: it is skipped, or no longer reported. */
+  readonly as: 'mended' | 'replaced' | 'unmeasured';
+  /** The first of the new nodes that pass, where it was replaced by some. */
+  readonly node?: string;
 }
 
 export interface PastChange {
-  /** Empty where a group was mended only by the loss of the nodes that failed. */
   readonly node: string;
   readonly group: string;
   readonly change: Change;

@@ -74,7 +74,7 @@ export interface ControlChange {
 /** An offender came (`from` is ABSENT) or went (`to` is). */
 export interface OffenderChange extends Omit<ControlChange, 'kind' | 'newNode'> {
   readonly kind: 'offender';
-  readonly offender: Omit<Offender, 'rule' | 'pods' | 'expected'>;
+  readonly offender: Omit<Offender, 'rule' | 'pods' | 'expected' | 'idleSince'>;
 }
 
 export interface BenchmarkChange {

@@ -1,6 +1,7 @@
 import { compareText } from '../../core/model/control.js';
 import type { Waiver, Decisions, Decision, Review } from '../../core/model/waiver.js';
 import type { NodeState, NodeView } from './node-view.js';
+import { noPast, type Past } from './past.js';
 import { tallyOf, type ControlView, type Tally } from './tally.js';
 
 interface Standing {
@@ -26,13 +27,15 @@ export interface ClusterView {
   readonly controls: readonly ControlView[];
   readonly waivers: readonly WaiverView[];
   readonly reviews: readonly ReviewView[];
+  readonly past: Past;
 }
 
-export type ViewContext = Pick<ClusterView, 'cluster' | 'at' | 'nodesKnown'> & Decisions;
+export type ViewContext = Pick<ClusterView, 'cluster' | 'at' | 'nodesKnown'> &
+  Decisions & { readonly past?: Past };
 
 export function viewCluster(
   nodes: readonly NodeView[],
-  { cluster, at, nodesKnown, waivers, reviews }: ViewContext,
+  { cluster, at, nodesKnown, waivers, reviews, past = noPast }: ViewContext,
   tally: Tally = tallyOf(nodes),
 ): ClusterView {
   const standing = (decision: Decision): Standing => ({
@@ -48,5 +51,6 @@ export function viewCluster(
     controls: tally.controls(),
     waivers: waivers.map((waiver) => ({ waiver, ...standing(waiver) })),
     reviews: reviews.map((review) => ({ review, ...standing(review) })),
+    past,
   };
 }

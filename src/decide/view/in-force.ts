@@ -13,7 +13,11 @@ export interface InForce {
   reviews(control: ControlRef): Review[];
 }
 
-export function inForceOn(node: ScanNode, policy: Policy, now: number): InForce {
+export function inForceOn(
+  node: ScanNode,
+  policy: Pick<Policy, 'cluster' | 'waivers' | 'reviews'>,
+  now: number,
+): InForce {
   const holds = (decision: Decision): boolean =>
     now < decision.endsAt && coversNode(decision, node) && coversCluster(decision, policy.cluster);
   const waivers = byControl(policy.waivers, holds);

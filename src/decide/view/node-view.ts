@@ -1,7 +1,9 @@
+import { clockTolerance, isFuture } from '../../core/model/clock.js';
 import type { FailureReason } from '../../core/model/failure.js';
+import { recentChangeWindow } from '../../core/model/history.js';
 import { clusterNodeName, type ScanNode, type SkipReason } from '../../core/model/node.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
-import { changeView, type ChangeView } from './changes.js';
+import { changeView, recentChanges, type ChangeView, type ControlChangeView } from './changes.js';
 import { findingOf, type Finding } from './finding.js';
 import { inForceOn } from './in-force.js';
 import type { Policy } from './policy.js';
@@ -20,13 +22,14 @@ export interface NodeView {
   /** Only while its last attempt has failed. */
   readonly error?: { readonly reason: FailureReason; readonly message: string; readonly at: number };
   readonly findings: readonly Finding[];
-  /** Oldest first, with `enforce` and the waivers in force applied. */
+  /** Oldest first, each with the waiver of its time. */
   readonly changes: readonly ChangeView[];
+  /** Those of controls in the last 24 hours, with the waivers of now. */
+  readonly recentChanges: readonly ControlChangeView[];
   /** The first moment at which this answer may be wrong though nothing happened. */
   readonly validUntil: number;
 }
 
-export const recentChangeWindow = 24 * 3_600_000;
 const joiningTime = 10 * 60_000;
 
 /** Watches that come back write nothing if no offender has changed, so only another look can tell. */
@@ -40,7 +43,7 @@ export function viewNode(
   now: number,
   objectsSeenAt = 0,
 ): NodeView {
-  const base = { name: node.name, node, findings: [], changes: [], validUntil: Infinity };
+  const base = { name: node.name, node, findings: [], changes: [], recentChanges: [], validUntil: Infinity };
   if (node.skip) return { ...base, state: 'skipped', reason: node.skip };
 
   const { scan, attempt, objects, changes = [] } = stored?.uid === node.uid ? stored : {};
@@ -57,7 +60,9 @@ export function viewNode(
     scan.at + (node.name === clusterNodeName ? policy.clusterStaleAfter : policy.staleAfter);
   const restsOnObjects = objects && scan.outcomes.some(({ decidedBy }) => decidedBy === 'objects');
   const watchStaleAt = restsOnObjects ? Math.max(objects.at, objectsSeenAt) + policy.staleAfter : Infinity;
-  const isFresh = now < Math.min(scanStaleAt, watchStaleAt);
+  // Files are answered for as given, whatever their date.
+  const isMisdated = isFuture(scan.at, now) && scanStaleAt < Infinity;
+  const isFresh = !isMisdated && now < Math.min(scanStaleAt, watchStaleAt);
   const inForce = inForceOn(node, policy, now);
   const circumstances = { policy, inForce, objects, newAfter: now - recentChangeWindow };
   const findings = scan.outcomes.map((outcome, index) =>
@@ -65,6 +70,7 @@ export function viewNode(
   );
   const deadlines = [
     scanStaleAt,
+    scan.at - clockTolerance,
     now < watchStaleAt ? watchStaleAt : now + watchRecheck,
     ...findings.filter(({ waiver, review, offenders }) => waiver ?? review ?? offenders).flatMap(deadlinesOf),
     ...changes.map(({ at }) => at + recentChangeWindow),
@@ -76,7 +82,8 @@ export function viewNode(
     scan: { run: scan.run, at: scan.at, image: scan.image, ...(scan.kubelet && { kubelet: scan.kubelet }) },
     error,
     findings,
-    changes: changes.map((change) => changeView(change, policy, inForce)),
+    changes: changes.map((change) => changeView(change, policy)),
+    recentChanges: changes.length > 0 ? recentChanges(changes, findings, circumstances) : base.recentChanges,
     validUntil: deadlines.reduce(
       (first, deadline) => (deadline > now ? Math.min(first, deadline) : first),
       Infinity,

@@ -1,7 +1,10 @@
+import { noHistory, type History } from '../../core/model/history.js';
 import { bareNode, clusterNodeName, type Inventory, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { viewCluster, type ClusterView } from './cluster-view.js';
+import { viewCluster, type ClusterView, type ViewContext } from './cluster-view.js';
+import { lingeringIn } from './lingering.js';
 import { viewNode, type NodeView } from './node-view.js';
+import { pastChanges } from './past.js';
 import type { Policy } from './policy.js';
 
 /** All that the view is made of. */
@@ -10,6 +13,7 @@ export interface Results {
   readonly inventory: Inventory;
   readonly records: ReadonlyMap<string, NodeRecord>;
   policy(): Policy;
+  history?(): History;
   /** The clock, where this machine's is not to be trusted. */
   now?(): number;
   /** When the watches of objects were last known to be current, if that is later than what is stored. */
@@ -17,16 +21,26 @@ export interface Results {
 }
 
 export function viewResults(results: Results, now: number): ClusterView {
-  const { cluster, inventory } = results;
   const policy = results.policy();
   const nodes = [...namesIn(results)].flatMap((name) => viewOf(name, results, policy, now) ?? []);
-  return viewCluster(nodes, {
-    cluster,
-    at: now,
-    nodesKnown: inventory.known,
-    waivers: policy.waivers,
-    reviews: policy.reviews,
-  });
+  return viewCluster(nodes, viewContext(results, now));
+}
+
+/** All of a view but its nodes. */
+export function viewContext(results: Results, at: number): ViewContext {
+  const { cluster, inventory, records } = results;
+  const policy = results.policy();
+  const history = results.history?.() ?? noHistory;
+  const departed = [...records.values()].filter(
+    (record) =>
+      record.changes.length > 0 &&
+      (inventory.nodes.get(record.node) ?? standIn(record, inventory))?.uid !== record.uid,
+  );
+  const changes = pastChanges(departed, history, policy, at);
+  const lingering = lingeringIn(changes, history, { nodes: inventory.nodes, records }, policy, at);
+  const { waivers, reviews } = policy;
+  const past = { changes, episodes: history.episodes, ...lingering };
+  return { cluster, at, nodesKnown: inventory.known, waivers, reviews, past };
 }
 
 export function namesIn({ inventory, records }: Results): Set<string> {
@@ -42,7 +56,7 @@ export function viewOf(name: string, results: Results, policy: Policy, now: numb
 }
 
 /** Until a node is known to be gone, its result stays: a FAIL must not vanish with the API server. */
-function standIn({ node, uid }: NodeRecord, inventory: Inventory): ScanNode | undefined {
+function standIn({ node, uid, group = '' }: NodeRecord, inventory: Inventory): ScanNode | undefined {
   const mayExist = !inventory.known || (node === clusterNodeName && inventory.rulesOutClusterScan === false);
-  return mayExist ? { ...bareNode(node), uid } : undefined;
+  return mayExist ? { ...bareNode(node), uid, group } : undefined;
 }

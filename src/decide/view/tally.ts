@@ -10,13 +10,15 @@ import { namesOffenders } from '../waivers/covers.js';
 type ShownCounts = Record<ShownStatus, number>;
 
 export interface ControlView {
-  /** Where nodes word it differently, the wording that most of them have. */
+  /** Where nodes word it differently, the commonest wording, but a measured WARN never reads as manual. */
   readonly control: Control;
   /** Nodes by status. A stale PASS is not among them. */
   readonly counts: StatusCounts;
   readonly stalePasses: number;
   /** Those among the measured WARNs whose audit did not run. */
   readonly unrunWarnings: number;
+  /** The WARNs of nodes where it is manual. A rule may have measured it on others. */
+  readonly manualWarnings: number;
   /** The same for each group that reports it, by name. Nodes in no group are under '', and `_cluster` is not here. */
   readonly groups: ReadonlyMap<string, ShownCounts>;
 }
@@ -60,12 +62,7 @@ export class Tally {
         ofB.nodes - ofA.nodes || compareText(a.remediation + a.title, b.remediation + b.title),
     );
     return [...groupBy(commonestFirst, ([control]) => controlKey(control)).values()]
-      .map((alike) =>
-        controlView(
-          alike[0][0],
-          alike.map(([, wording]) => wording),
-        ),
-      )
+      .map(controlView)
       .sort((a, b) => compareControls(a.control, b.control));
   }
 
@@ -107,9 +104,17 @@ function decisionsIn({ waiver, review, offenders }: Finding): Decision[] {
   ];
 }
 
-function controlView(control: Control, wordings: Wording[]): ControlView {
-  const parts = wordings.flatMap(({ byGroup }) => [...byGroup]);
+function controlView(commonestFirst: [Control, Wording][]): ControlView {
+  const wordings = commonestFirst.map(([control, { byGroup, unrunWarnings }]) => {
+    const warnings = [...byGroup.values()].reduce((sum, { WARN }) => sum + WARN, 0);
+    return { control, parts: [...byGroup], warnings, unrunWarnings };
+  });
+  type One = (typeof wordings)[number];
+  const rank = ({ control, warnings }: One): number => (warnings > 0 ? 0 : 2) + Number(control.manual);
+  const { control } = wordings.toSorted((a, b) => rank(a) - rank(b))[0] as One;
+  const parts = wordings.flatMap((wording) => wording.parts);
   const unrunWarnings = wordings.reduce((sum, wording) => sum + wording.unrunWarnings, 0);
+  const manualWarnings = wordings.reduce((sum, one) => sum + (one.control.manual ? one.warnings : 0), 0);
   const total = zeros(shownStatuses);
   const groups = new Map<string, ShownCounts>();
   for (const [group, counts] of parts.sort(([a = ''], [b = '']) => compareText(a, b))) {
@@ -117,5 +122,5 @@ function controlView(control: Control, wordings: Wording[]): ControlView {
     for (const sum of sums) for (const status of shownStatuses) sum[status] += counts[status];
   }
   const { STALE, ...counts } = total;
-  return { control, counts, stalePasses: STALE, unrunWarnings, groups };
+  return { control, counts, stalePasses: STALE, unrunWarnings, manualWarnings, groups };
 }

@@ -1,87 +1,115 @@
-import { controlKey, type Control } from '../../core/model/control.js';
+import { keptFor } from '../../core/model/history.js';
 import type { BenchmarkChange, Change, ControlChange, ControlRef, Scan } from '../../core/model/record.js';
 import type { Outcome } from '../../core/model/result.js';
+import { counterpartAmong, outcomeIn, refOf, type Counterpart } from '../../core/model/same-control.js';
 import { isFailing } from '../../core/model/status.js';
 
-const keptFor = 90 * 24 * 3_600_000;
 const mostChanges = 500;
+const mostOffenderChanges = 1000;
 
+/** A switch of benchmark is one entry, and the changes of the controls that both benchmarks have. */
 export function changesBetween(before: readonly Outcome[], after: readonly Outcome[], at: number): Change[] {
-  if (switchesBenchmark(before, after)) return [benchmarkChange(before, after, at)];
-  const earlier = byKey(before);
-  const later = byKey(after);
-  const gone = before.filter(({ control }) => !later.has(controlKey(control)));
+  const changes = controlChanges(before, after, at);
+  const switched = benchmarkChange(before.map(refOf), after.map(refOf), at);
+  return switched
+    ? [switched, ...changes.filter(({ from, to }) => from !== 'ABSENT' && to !== 'ABSENT')]
+    : changes;
+}
+
+export function controlChanges(
+  before: readonly Outcome[],
+  after: readonly Outcome[],
+  at: number,
+): ControlChange[] {
+  const pairs = after.map((outcome) => ({ was: outcomeIn(before)(refOf(outcome)), outcome }));
+  const kept = new Set(pairs.map(({ was }) => was));
   return [
-    ...after.flatMap((outcome) => {
-      const was = earlier.get(controlKey(outcome.control));
-      return was?.status === outcome.status ? [] : [controlChange(was, outcome, at)];
-    }),
-    ...gone.map(({ control, status }): ControlChange => ({
-      kind: 'changed',
-      at,
-      control: refOf(control),
-      from: status,
-      to: 'ABSENT',
-    })),
+    ...pairs
+      .filter(({ was, outcome }) => was?.status !== outcome.status)
+      .map(({ was, outcome }) => controlChange(was, outcome, at)),
+    ...before
+      .filter((was) => !kept.has(was))
+      .map((was): ControlChange => ({
+        kind: 'changed',
+        at,
+        control: refOf(was),
+        from: was.status,
+        to: 'ABSENT',
+      })),
   ];
 }
 
-export function switchesBenchmark(before: readonly Outcome[], after: readonly Outcome[]): boolean {
-  const [earlier, later] = [benchmarksOf(before), benchmarksOf(after)];
-  return later.some((one) => !earlier.includes(one)) && earlier.some((one) => !later.includes(one));
+/** Undefined unless one benchmark went and another came. */
+export function benchmarkChange(
+  before: readonly ControlRef[],
+  after: readonly ControlRef[],
+  at: number,
+): BenchmarkChange | undefined {
+  const [from, to] = [before, after].map((all) => new Set(all.map(({ benchmark }) => benchmark))) as Sides;
+  if (onlyIn(from, to).length === 0 || onlyIn(to, from).length === 0) return undefined;
+  const [earlier, later] = [before, after].map((all) => new Set(all.map(({ id }) => id))) as Sides;
+  return {
+    kind: 'benchmark',
+    at,
+    from: [...from].join(', '),
+    to: [...to].join(', '),
+    gained: onlyIn(later, earlier),
+    lost: onlyIn(earlier, later),
+  };
 }
 
 /** A spell of failing goes on through FAIL, ERROR and automated WARN alike. */
 export function failingSince(
-  previous: Scan | undefined,
   outcomes: readonly Outcome[],
+  began: Counterpart<number>,
   at: number,
 ): Scan['failingSince'] {
-  const since = new Map(
-    previous?.outcomes.map(({ control }, index) => [controlKey(control), previous.failingSince[index]]),
-  );
   return Object.fromEntries(
-    outcomes.flatMap(({ control, status }, index) =>
-      isFailing(status, control)
-        ? [[index, Math.min(since.get(controlKey(control)) ?? at, at)] as const]
-        : [],
+    outcomes.flatMap((outcome, index) =>
+      isFailing(outcome.status, outcome.control) ? [[index, Math.min(began(refOf(outcome)) ?? at, at)]] : [],
     ),
   );
 }
 
-export function bounded(changes: readonly Change[], now: number): Change[] {
-  return changes.filter(({ at }) => now - at < keptFor).slice(-mostChanges);
+export function beganIn({ outcomes, failingSince }: Scan): Counterpart<number> {
+  const counterpart = counterpartAmong([...outcomes.entries()], ([, outcome]) => refOf(outcome));
+  return (control) => failingSince[counterpart(control)?.[0] ?? -1];
 }
 
-export function refOf({ benchmark, target, id, title, manual }: Control): ControlRef {
-  return { benchmark, target, id, title, manual };
+/** The regressions that no later PASS has undone. */
+export function standingRegressions(changes: readonly Change[]): ControlChange[] {
+  const turns = changes.filter(
+    (change): change is ControlChange =>
+      change.kind === 'regressed' || (change.kind !== 'benchmark' && change.to === 'PASS'),
+  );
+  const latest = counterpartAmong(turns.toReversed(), ({ control }) => control);
+  return turns.filter((change) => change.kind === 'regressed' && latest(change.control) === change);
 }
 
-function controlChange(was: Outcome | undefined, { control, status }: Outcome, at: number): ControlChange {
+/** The oldest go first, but never the regression of a control that still fails: the alert rests on it. */
+export function bounded(changes: readonly Change[], outcomes: readonly Outcome[], now: number): Change[] {
+  const young = changes.filter(({ at }) => now - at < keptFor);
+  if (young.length <= mostChanges) return young;
+  const failing = outcomes.filter(({ status, control }) => isFailing(status, control));
+  const stillFails = counterpartAmong(failing, refOf);
+  const kept = new Set<Change>([
+    ...standingRegressions(young).filter(({ control }) => stillFails(control)),
+    ...young.filter(({ kind }) => kind !== 'offender').slice(-mostChanges),
+    ...young.filter(({ kind }) => kind === 'offender').slice(-mostOffenderChanges),
+  ]);
+  return young.filter((change) => kept.has(change));
+}
+
+type Sides = [Set<string>, Set<string>];
+
+function onlyIn(some: Set<string>, others: Set<string>): string[] {
+  return [...some].filter((one) => !others.has(one));
+}
+
+function controlChange(was: Outcome | undefined, outcome: Outcome, at: number): ControlChange {
+  const { control, status } = outcome;
   const regressed = was?.status === 'PASS' && isFailing(status, control);
   const mended = status === 'PASS' && was !== undefined && isFailing(was.status, was.control);
   const kind = regressed ? 'regressed' : mended ? 'mended' : 'changed';
-  return { kind, at, control: refOf(control), from: was?.status ?? 'ABSENT', to: status };
-}
-
-function benchmarkChange(before: readonly Outcome[], after: readonly Outcome[], at: number): BenchmarkChange {
-  const idsOf = (outcomes: readonly Outcome[]): Set<string> =>
-    new Set(outcomes.map(({ control }) => control.id));
-  const [earlier, later] = [idsOf(before), idsOf(after)];
-  return {
-    kind: 'benchmark',
-    at,
-    from: benchmarksOf(before).join(', '),
-    to: benchmarksOf(after).join(', '),
-    gained: [...later].filter((id) => !earlier.has(id)),
-    lost: [...earlier].filter((id) => !later.has(id)),
-  };
-}
-
-function benchmarksOf(outcomes: readonly Outcome[]): string[] {
-  return [...new Set(outcomes.map(({ control }) => control.benchmark))];
-}
-
-function byKey(outcomes: readonly Outcome[]): Map<string, Outcome> {
-  return new Map(outcomes.map((outcome) => [controlKey(outcome.control), outcome]));
+  return { kind, at, control: refOf(outcome), from: was?.status ?? 'ABSENT', to: status };
 }

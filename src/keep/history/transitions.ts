@@ -5,16 +5,23 @@ import {
   type FailedRun,
   type GoodRun,
 } from '../../core/model/attempt.js';
-import type { ScanNode } from '../../core/model/node.js';
+import { isFuture } from '../../core/model/clock.js';
+import { noHistory, type History } from '../../core/model/history.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord, Scan, Update } from '../../core/model/record.js';
 import type { Outcome } from '../../core/model/result.js';
-import { bounded, changesBetween, failingSince, switchesBenchmark } from './changes.js';
-import { regressionsOnArrival } from './new-node.js';
+import { refOf } from '../../core/model/same-control.js';
+import { decideByObjects } from '../../decide/verdicts/objects/decide.js';
+import { beganIn, benchmarkChange, bounded, changesBetween, failingSince } from './changes.js';
+import { onArrival, type Baseline } from './new-node.js';
+import { outcomeOf, timeline } from './verdicts.js';
+import { noWaivers, withWaivers, type WaiversOf } from './waived.js';
 
 export interface Circumstances {
-  readonly node: Pick<ScanNode, 'name' | 'uid' | 'group'>;
+  readonly node: Pick<ScanNode, 'name' | 'uid' | 'group' | 'createdAt'>;
   readonly now: number;
-  peers(): readonly NodeRecord[];
+  readonly history?: History;
+  readonly waiversOf?: WaiversOf;
   /** A saved file is taken as it is, even if it is older or has fewer targets than the last. */
   readonly asGiven?: boolean;
 }
@@ -45,13 +52,13 @@ function afterFailure(record: NodeRecord, failed: FailedRun, now: number): Updat
 }
 
 function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstances): Update | undefined {
-  const { run, at, image, results } = good;
+  const { run, at } = good;
   const { now, asGiven } = circumstances;
   const previous = record.scan;
   if (run === previous?.run) return record.attempt && { record: { ...record, attempt: undefined } };
 
   if (previous && !asGiven) {
-    if (at < previous.at) return undefined;
+    if (at < previous.at && !isFuture(previous.at, now)) return undefined;
     const missing = missingTargets(previous, good);
     const isRefused =
       record.attempt?.run === run || (record.attempt?.incompleteCount ?? 0) < incompleteRefusals;
@@ -65,49 +72,56 @@ function afterScan(record: NodeRecord, good: GoodRun, circumstances: Circumstanc
     }
   }
 
-  // Scans are timed to the second, and readers tell a node's later changes from its earlier ones by time.
-  const changedAt = Math.max(at, (record.changes.at(-1)?.at ?? 0) + 1);
-  const changes = previous
-    ? changesBetween(previous.outcomes, results, changedAt)
-    : regressionsOnArrival(results, circumstances.peers(), changedAt);
+  return withScan(record, good, circumstances);
+}
+
+function withScan(record: NodeRecord, good: GoodRun, circumstances: Circumstances): Update {
+  const { run, at, image, kubelet } = good;
+  const { node, now, waiversOf = noWaivers } = circumstances;
+  const objects = record.objects?.retired ? undefined : record.objects;
+  const results = objects ? decideByObjects(good.results, objects) : good.results;
   const outcomes = results.map(outcomeOf);
-  const firstAt = previous?.firstAt ?? at;
+  const { past, changedAt } = timeline(record, at, now);
+  const { before, changes, began } = baselineOf(record.scan, outcomes, changedAt, circumstances);
+  const setting = { waiversOf, before, after: outcomes, objects };
   const scan = {
     run,
     at,
-    firstAt,
+    firstAt: Math.min(record.scan?.firstAt ?? at, isFuture(at, now) ? now : Infinity),
     image,
     ...recipeOf(good),
-    ...(good.kubelet && { kubelet: good.kubelet }),
+    ...(kubelet && { kubelet }),
     outcomes,
-    failingSince: failingSince(previous, outcomes, at),
+    failingSince: failingSince(outcomes, began, Math.min(at, changedAt)),
   };
   return {
     record: {
-      ...record,
-      group: circumstances.node.group,
+      node: record.node,
+      uid: record.uid,
+      group: node.group,
       scan,
-      attempt: undefined,
-      changes: bounded([...record.changes, ...changes], now),
+      changes: bounded([...past, ...changes.map((change) => withWaivers(change, setting))], outcomes, now),
+      ...(objects && { objects }),
     },
     results,
   };
 }
 
-function outcomeOf({ control, status, auditError, decidedBy, scannerStatus, rule }: Outcome): Outcome {
-  return {
-    control,
-    status,
-    auditError,
-    ...(decidedBy && { decidedBy }),
-    ...(scannerStatus && { scannerStatus }),
-    ...(rule !== undefined && { rule }),
-  };
+function baselineOf(
+  previous: Scan | undefined,
+  outcomes: readonly Outcome[],
+  at: number,
+  { node, history = noHistory }: Circumstances,
+): Baseline {
+  if (!previous) return onArrival(node, outcomes, node.name === clusterNodeName ? noHistory : history, at);
+  const changes = changesBetween(previous.outcomes, outcomes, at);
+  return { before: previous.outcomes.map(refOf), changes, began: beganIn(previous) };
 }
 
 function missingTargets(previous: Scan, good: GoodRun): string[] {
   const { results } = good;
-  if (!isSameRecipe(good, previous) || switchesBenchmark(previous.outcomes, results)) return [];
+  if (!isSameRecipe(good, previous) || benchmarkChange(previous.outcomes.map(refOf), results.map(refOf), 0))
+    return [];
   const targets = new Set(results.map(({ control }) => control.target));
   return [...new Set(previous.outcomes.map(({ control }) => control.target))].filter(
     (target) => !targets.has(target),

@@ -23,6 +23,9 @@ export interface Backend {
   fits?(document: RecordDocument): boolean;
 }
 
+/** Of the one document that is no node's. Every other key ends in a hash. */
+export const historyKey = 'history';
+
 /** Readable, and safe as a file's or an object's name whatever the node is called. */
 export function recordKey(node: string): string {
   const readable = node

@@ -11,12 +11,18 @@ export class Catalog {
   readonly #shared = new Map<string, object>();
   readonly #outcomes = memoize<Control, Map<string, Outcome>>(() => new Map());
 
+  #weight = 0;
+
   /** The first value that was made for `key`. */
   once<T extends object>(key: string, make: () => T): T {
     const known = this.#shared.get(key);
     if (known) return known as T;
-    if (this.#shared.size >= mostEntries) this.#shared.clear();
     const made = make();
+    this.#weight += 1 + (Array.isArray(made) ? made.length / 32 : 0);
+    if (this.#weight > mostEntries) {
+      this.#shared.clear();
+      this.#weight = 0;
+    }
     this.#shared.set(key, made);
     return made;
   }

@@ -4,15 +4,16 @@ import type { Logger } from 'pino';
 import { hasStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
 import { configMaps } from '../../core/kube/collections.js';
 import { ExpectedError } from '../../core/model/errors.js';
-import { anchorName, recordLabel } from '../../core/model/names.js';
+import { anchorName, productName, recordLabel } from '../../core/model/names.js';
 import type { Anchor } from './anchor.js';
-import type { Backend, Replacement } from './backend.js';
+import { historyKey, type Backend, type Replacement } from './backend.js';
 import { runIn, type RecordDocument } from './record-format.js';
 
 interface RecordMap extends KubeObject {
   binaryData?: Record<string, string>;
 }
 
+const historyLabel = `${productName}/history`;
 const headKey = 'record.jsonl.gz';
 const evidenceKey = 'evidence.jsonl.gz';
 /** A ConfigMap holds 1 MiB. */
@@ -25,29 +26,31 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
   const { namespace, cronjob } = anchor;
   const collection = configMaps(namespace);
   const prefix = `${cronjob}-result-`;
+  const historyName = `${cronjob}-${historyKey}`;
+  const nameOf = (key: string): string => (key === historyKey ? historyName : prefix + key);
   // Held compressed, about 2 KB a node: a report would otherwise cost a request for each.
   const evidence = new Map<string, { run: string | undefined; packed: string | undefined }>();
   // The read before a scan also serves the write after it. If it is outdated by then, the write conflicts.
   const lastRead = new LRUCache<string, { object: RecordMap | undefined }>({ max: 500 });
 
-  function open(key: string, object: RecordMap | undefined): RecordDocument | undefined {
-    const document = object && unpackAll(object);
-    if (document) evidence.set(key, { run: runIn(document), packed: object.binaryData?.[evidenceKey] });
-    else evidence.delete(key);
+  function open(key: string, object: RecordMap): RecordDocument {
+    const document = unpackAll(object);
+    evidence.set(key, { run: runIn(document), packed: object.binaryData?.[evidenceKey] });
     return document;
   }
 
   async function write(key: string, current: RecordMap | undefined, next: Replacement): Promise<boolean> {
     const { resourceVersion } = current?.metadata ?? {};
-    if (next === 'remove') return !current || api.remove(collection, prefix + key, { resourceVersion });
+    if (next === 'remove') evidence.delete(key);
+    if (next === 'remove') return !current || api.remove(collection, nameOf(key), { resourceVersion });
     if (!next) return true;
     const object = {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: {
-        name: prefix + key,
+        name: nameOf(key),
         resourceVersion,
-        labels: { [recordLabel]: cronjob },
+        labels: { [key === historyKey ? historyLabel : recordLabel]: cronjob },
         ownerReferences: [
           { apiVersion: 'v1', kind: 'ConfigMap', name: anchorName(cronjob), uid: await anchor.uid() },
         ],
@@ -64,57 +67,67 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
     return true;
   }
 
+  async function loadLabelled(
+    label: string,
+    ...[report, follow, signal]: Parameters<Backend['load']>
+  ): Promise<void> {
+    const labelSelector = `${label}=${cronjob}`;
+    const reportObject = (name: string, object: RecordMap | undefined): void => {
+      const key = name === historyName ? historyKey : name.slice(prefix.length);
+      if (name !== nameOf(key)) return;
+      report(key, object && open(key, object));
+      // Only now, since the evidence of a deleted record may have to be written back.
+      if (!object) evidence.delete(key);
+    };
+    if (!follow) {
+      for await (const object of api.list<RecordMap>(collection, { labelSelector, signal })) {
+        reportObject(object.metadata.name, object);
+      }
+      return;
+    }
+    await new Promise<void>((resolve) => {
+      signal.addEventListener('abort', () => resolve());
+      api.mirror<RecordMap, true>(collection, {
+        labelSelector,
+        signal,
+        // Each record is handed on as it passes, so that the mirror holds none of their bytes.
+        keep(object) {
+          reportObject(object.metadata.name, object);
+          return true;
+        },
+        onChange: (name, after) => after ?? reportObject(name, undefined),
+        onSync: resolve,
+        onError: (error) => log.warn(`Cannot watch the stored results: ${error.message}`),
+      });
+    });
+    signal.throwIfAborted();
+  }
+
   return {
     description: `the cluster store ${namespace}/${anchorName(cronjob)}`,
 
-    async load(report, follow, signal) {
-      const labelSelector = `${recordLabel}=${cronjob}`;
-      const reportObject = (name: string, object: RecordMap | undefined): void => {
-        const key = name.slice(prefix.length);
-        if (name.startsWith(prefix)) report(key, open(key, object));
-      };
-      if (!follow) {
-        for await (const object of api.list<RecordMap>(collection, { labelSelector, signal })) {
-          reportObject(object.metadata.name, object);
-        }
-        return;
-      }
-      await new Promise<void>((resolve) => {
-        signal.addEventListener('abort', () => resolve());
-        api.mirror<RecordMap, true>(collection, {
-          labelSelector,
-          signal,
-          // Each record is handed on as it passes, so that the mirror holds none of their bytes.
-          keep(object) {
-            reportObject(object.metadata.name, object);
-            return true;
-          },
-          onChange: (name, after) => after ?? reportObject(name, undefined),
-          onSync: resolve,
-          onError: (error) => log.warn(`Cannot watch the stored results: ${error.message}`),
-        });
-      });
-      signal.throwIfAborted();
+    async load(...how) {
+      await Promise.all([recordLabel, historyLabel].map((label) => loadLabelled(label, ...how)));
     },
 
     async read(key) {
-      const object = await api.get<RecordMap>(collection, prefix + key);
+      const object = await api.get<RecordMap>(collection, nameOf(key));
       lastRead.set(key, { object });
-      return open(key, object);
+      return object && open(key, object);
     },
 
     async modify(key, replace) {
       for (let conflicts = 0; conflicts < mostConflicts; conflicts++) {
         const remembered = lastRead.get(key);
         lastRead.delete(key);
-        const current = remembered ? remembered.object : await api.get<RecordMap>(collection, prefix + key);
+        const current = remembered ? remembered.object : await api.get<RecordMap>(collection, nameOf(key));
         const next = replace(current && unpackAll(current));
         // Leaving a record alone is only right if it was the current one that was judged.
         if (remembered && (!next || next === 'remove')) continue;
         if (await write(key, current, next)) return;
       }
       throw new ExpectedError(
-        `ConfigMap "${prefix}${key}" changed ${mostConflicts} times while it was being written.`,
+        `ConfigMap "${nameOf(key)}" changed ${mostConflicts} times while it was being written.`,
       );
     },
 

@@ -8,7 +8,7 @@ import { partialFile, writeAtomically } from './atomic-file.js';
 import type { Backend } from './backend.js';
 import { runIn, type RecordDocument } from './record-format.js';
 
-const recordFile = /^([a-z0-9-]+-[0-9a-f]{12})\.jsonl$/;
+const recordFile = /^(history|[a-z0-9-]+-[0-9a-f]{12})\.jsonl$/;
 const filesPerTurn = 100;
 
 /** A file per node, private to its user. Processes may share the folder. */

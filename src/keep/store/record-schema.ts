@@ -39,6 +39,7 @@ const offender = z.object({
   pods: z.number(),
   firstSeen: time,
   expected: flag,
+  idleSince: time.optional(),
 });
 
 const side = z.enum([...scanStatuses, 'ABSENT']);
@@ -48,7 +49,7 @@ export const changeSchema = z.discriminatedUnion('kind', [
   step.extend({ kind: z.enum(['regressed', 'mended', 'changed']), newNode: flag }),
   step.extend({
     kind: z.literal('offender'),
-    offender: offender.omit({ rule: true, pods: true, expected: true }),
+    offender: offender.omit({ rule: true, pods: true, expected: true, idleSince: true }),
   }),
   z.object({
     kind: z.literal('benchmark'),
@@ -116,6 +117,7 @@ export const storedRecordSchema = z.object({
       firstAt: time,
       offenders: z.array(offender),
       gone: z.array(offender),
+      retired: flag,
       omitted: z.array(
         offender
           .pick({ rule: true, severity: true, namespace: true, expected: true })

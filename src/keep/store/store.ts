@@ -1,68 +1,101 @@
 import { isDeepStrictEqual } from 'node:util';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
+import type { Clock } from '../../core/model/clock.js';
+import type { Control } from '../../core/model/control.js';
 import { messageOf } from '../../core/model/errors.js';
+import type { History } from '../../core/model/history.js';
+import type { Inventory } from '../../core/model/node.js';
 import type { NodeRecord, Update } from '../../core/model/record.js';
-import { replacedEvidence, type ReadEvidence } from '../../core/model/result.js';
-import { recordKey, type Backend } from './backend.js';
+import { replacedEvidence, type Evidence, type Outcome, type ReadEvidence } from '../../core/model/result.js';
+import { historyKey, recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
-import { encodeEvidence, evidenceIn, shedEvidence } from './evidence-lines.js';
+import { encodeEvidence, evidenceIn } from './evidence-lines.js';
+import { ControlCensus, fitted, tooLargeToStore } from './fitting.js';
+import { held, type Entry, type Held } from './held.js';
+import { HistoryKeeper } from './history-keeper.js';
 import { decodeRecord, encodeRecord, type RecordDocument } from './record-format.js';
 import { isOlder } from './record-order.js';
+import { takingTurns } from './turns.js';
 
 /** Must be pure: after a conflict it is asked again. Undefined changes nothing. */
-export type Transition = (current: NodeRecord | undefined) => Update | undefined;
+export type Transition = (
+  current: NodeRecord | undefined,
+  evidence: () => (control: Control) => Evidence,
+) => Update | undefined;
 
-interface Entry {
-  readonly record: NodeRecord;
-  evidence(): Buffer;
-}
+/** What listeners hear when the history changes. No node can have this name. */
+export const historyName = '_history';
 
-const sheddingSteps = [2048, 256, 0];
+const noLines = Buffer.alloc(0);
 
 /** Every node's record, as summaries in memory, with the evidence left in the backend until it is asked for. */
 export class Store {
   readonly description: string;
   readonly #backend: Backend;
   readonly #log: Logger;
+  readonly #now: Clock;
+  readonly #keeper: HistoryKeeper;
   readonly #catalog = new Catalog();
+  readonly #census = new ControlCensus();
   readonly #records = new Map<string, NodeRecord>();
   readonly #nodesByKey = new Map<string, string>();
-  /** Served from here until they can be written. */
-  readonly #unsaved = new Map<string, Entry>();
+  readonly #held = new Map<string, Held>();
   readonly #newerKeys = new Set<string>();
-  readonly #busy = new Map<string, Promise<unknown>>();
+  readonly #inTurn = takingTurns();
   readonly #listeners: ((node: string) => void)[] = [];
+  #protection: { inventory: Inventory; isLeading(): boolean } | undefined;
   #writeError: string | undefined;
 
-  constructor(backend: Backend, log: Logger) {
+  constructor(backend: Backend, log: Logger, now: Clock = Date.now) {
     this.description = backend.description;
     this.#backend = backend;
     this.#log = log;
+    this.#now = now;
+    const onWriteError = (error: unknown): void => this.#failedToWrite(error);
+    this.#keeper = new HistoryKeeper({
+      backend,
+      log,
+      now,
+      onWriteError,
+      onChange: () => this.#tell(historyName),
+    });
   }
 
   get records(): ReadonlyMap<string, NodeRecord> {
     return this.#records;
   }
 
+  get history(): History {
+    return this.#keeper.history;
+  }
+
   /** Why some results are held in memory only. */
   get writeError(): string | undefined {
-    return this.#retriable().length > 0 ? this.#writeError : undefined;
+    return this.#retriable().length > 0 || this.#isOwed(this.#keeper.pending) ? this.#writeError : undefined;
   }
 
   onChange(listener: (node: string) => void): void {
     this.#listeners.push(listener);
   }
 
+  /** From now on a deleted record is still served while its node exists, and the leader writes it back. */
+  protect(inventory: Inventory, isLeading: () => boolean): void {
+    this.#protection = { inventory, isLeading };
+  }
+
   /** With `follow`, it goes on to see what other processes write. */
   load({ follow, signal }: { follow: boolean; signal: AbortSignal }): Promise<void> {
-    return this.#backend.load((key, document) => this.#observe(key, document), follow, signal);
+    return this.#backend.load(
+      (key, document) => (key === historyKey ? this.#keeper.observe(document) : this.#observe(key, document)),
+      follow,
+      signal,
+    );
   }
 
   /** Reads the store itself. Where that fails, what is known has to do. */
   async refresh(node: string): Promise<NodeRecord | undefined> {
     const key = recordKey(node);
-    await this.#inTurn(node, async () => this.#observe(key, await this.#backend.read(key))).catch(
+    await this.#inTurn(key, async () => this.#observe(key, await this.#backend.read(key))).catch(
       (error: unknown) => this.#log.debug({ node }, `Cannot read the record: ${messageOf(error)}`),
     );
     return this.#records.get(node);
@@ -73,51 +106,73 @@ export class Store {
     return Promise.resolve(lines ? evidenceIn(lines) : () => replacedEvidence);
   };
 
-  /** Never fails: what cannot be written is served all the same, and `saveUnsaved` tries again. */
-  update(node: string, transition: Transition): Promise<void> {
-    return this.#inTurn(node, async () => {
-      const key = recordKey(node);
-      const unsaved = this.#unsaved.get(node);
+  /** False where these outcomes would take the nodes past `mostControls` between them. */
+  admits(node: string, outcomes: readonly Outcome[]): boolean {
+    return this.#census.admits(this.#records.get(node), outcomes);
+  }
+
+  /**
+   * Never fails: what cannot be written is served all the same, and `saveUnsaved` tries again.
+   * A record that can never fit is not tried again: `ifTooLarge` takes its place, or else it stays in memory.
+   */
+  update(node: string, transition: Transition, ifTooLarge?: Transition): Promise<void> {
+    const key = recordKey(node);
+    return this.#inTurn(key, async () => {
       let next: Entry | undefined;
+      let fits = true;
       try {
         await this.#backend.modify(key, (document) => {
           const stored = this.#open(key, document);
-          const readable = stored ?? (document && this.#served(node));
-          const current = unsaved && !(stored && isOlder(unsaved.record, stored.record)) ? unsaved : readable;
-          next = this.#apply(transition, current);
-          return !next || next === stored || this.#newerKeys.has(key) ? undefined : this.#fitted(next);
+          const current = this.#latest(node, stored, document !== undefined);
+          for (const step of ifTooLarge ? [transition, ifTooLarge] : [transition]) {
+            next = this.#apply(step, current);
+            if (!next || next === stored || this.#newerKeys.has(key)) break;
+            const replacement = fitted(next, this.#backend);
+            fits = replacement !== undefined;
+            if (replacement) return replacement;
+          }
+          return undefined;
         });
-        if (next && this.#newerKeys.has(key)) this.#hold(next);
-        else this.#unsaved.delete(node);
+        if (!fits) this.#log.warn({ node }, tooLargeToStore);
+        if (next && (!fits || this.#newerKeys.has(key))) this.#held.set(node, held(next, 'unwritable'));
+        else this.#held.delete(node);
       } catch (error) {
         next ??= this.#apply(transition, this.#served(node));
-        if (next) this.#hold(next);
+        if (next) this.#held.set(node, held(next, this.#held.get(node)?.why === 'lost' ? 'lost' : 'unsaved'));
         this.#failedToWrite(error);
       }
       if (next) this.#set(key, next.record);
     });
   }
 
-  /** Stops at the first that fails again, since the rest would too. */
+  /** Never fails, as `update`. */
+  updateHistory(transition: (history: History) => History): Promise<void> {
+    return this.#inTurn(historyKey, () => this.#keeper.update(transition));
+  }
+
+  /** Stops at the first record that fails again, since the rest would too. */
   async saveUnsaved(): Promise<void> {
+    for (const [node, { why, record }] of this.#held)
+      if (why === 'lost' && !this.#isProtected(record)) this.#forget(recordKey(node));
     for (const node of this.#retriable()) {
       await this.update(node, () => undefined);
-      const entry = this.#unsaved.get(node);
-      if (!entry) continue;
+      const entry = this.#held.get(node);
+      if (!entry || !this.#isOwed(entry.why)) continue;
       // To the back, so that one that can never be written does not block the others.
-      this.#unsaved.delete(node);
-      this.#unsaved.set(node, entry);
+      this.#held.delete(node);
+      this.#held.set(node, entry);
       return;
     }
-    this.#writeError = undefined;
+    if (this.#isOwed(this.#keeper.pending)) await this.#inTurn(historyKey, () => this.#keeper.save());
+    this.#writeError = this.writeError;
   }
 
   /** Spares a record that has meanwhile become that of a new node of the same name. */
   remove({ node, uid }: Pick<NodeRecord, 'node' | 'uid'>): Promise<void> {
-    return this.#inTurn(node, async () => {
-      const key = recordKey(node);
+    const key = recordKey(node);
+    return this.#inTurn(key, async () => {
       // In a store that cannot be written, the removal would fail for ever.
-      if (this.#unsaved.get(node)?.record.uid === uid && this.#unsaved.delete(node)) this.#forget(key);
+      if (this.#held.get(node)?.record.uid === uid) this.#forget(key);
       await this.#backend.modify(key, (document) =>
         this.#open(key, document)?.record.uid === uid ? 'remove' : undefined,
       );
@@ -130,10 +185,16 @@ export class Store {
     const node = record?.node ?? this.#nodesByKey.get(key);
     if (node === undefined) return;
     const known = this.#records.get(node);
-    // What was served stays until the node's next scan replaces the unreadable record.
-    if (!record) return document || this.#unsaved.has(node) ? undefined : this.#forget(key);
-    if (known && (isOlder(record, known) || (this.#unsaved.has(node) && !isOlder(known, record)))) return;
-    this.#unsaved.delete(node);
+    const why = this.#held.get(node)?.why;
+    if (!record) {
+      // What was served stays until the node's next scan replaces the unreadable record.
+      if (document ?? why) return;
+      const served = known && this.#isProtected(known) && this.#served(node);
+      return served ? void this.#held.set(node, held(served, 'lost')) : this.#forget(key);
+    }
+    const isAhead = why !== undefined && why !== 'lost' && known && !isOlder(known, record, this.#now());
+    if (isAhead || (known && isOlder(record, known, this.#now()))) return;
+    this.#held.delete(node);
     this.#set(key, record);
   }
 
@@ -154,8 +215,16 @@ export class Store {
     return undefined;
   }
 
+  /** What the next transition starts from: the stored record, unless memory knows better. */
+  #latest(node: string, stored: Entry | undefined, hasBytes: boolean): Entry | undefined {
+    const mine = this.#held.get(node);
+    if (mine && !(stored && isOlder(mine.record, stored.record, this.#now()))) return mine;
+    const served = this.#served(node);
+    return stored ?? (served && (hasBytes || this.#isProtected(served.record)) ? served : undefined);
+  }
+
   #apply(transition: Transition, current: Entry | undefined): Entry | undefined {
-    const update = transition(current?.record);
+    const update = transition(current?.record, () => evidenceIn(current?.evidence() ?? noLines));
     if (!update) return current;
     const kept = update.record.scan && !update.results ? current?.evidence() : undefined;
     const evidence = kept ?? encodeEvidence(update.results ?? []);
@@ -165,30 +234,23 @@ export class Store {
     return { record, evidence: () => evidence };
   }
 
-  /** Sheds evidence, never statuses. */
-  #fitted(entry: Entry): RecordDocument {
-    let document = encodeRecord(entry.record, entry.evidence());
-    for (const length of sheddingSteps) {
-      if (this.#backend.fits?.(document) ?? true) break;
-      document = encodeRecord(entry.record, shedEvidence(document.evidence, length));
-    }
-    return document;
-  }
-
   #served(node: string): Entry | undefined {
     const record = this.#records.get(node);
-    return record && { record, evidence: () => this.#evidenceOf(node, record.scan?.run) ?? Buffer.alloc(0) };
+    return record && { record, evidence: () => this.#evidenceOf(node, record.scan?.run) ?? noLines };
   }
 
-  #hold(entry: Entry): void {
-    this.#unsaved.set(
-      entry.record.node,
-      compressed(entry.record, gzipSync(entry.evidence()).toString('latin1')),
-    );
+  #isProtected({ node, uid }: NodeRecord): boolean {
+    const inventory = this.#protection?.inventory;
+    return inventory !== undefined && (!inventory.known || inventory.nodes.get(node)?.uid === uid);
+  }
+
+  /** Whether this process has to write something that it holds for this reason. */
+  #isOwed(why: Held['why'] | undefined): boolean {
+    return why === 'unsaved' || (why === 'lost' && (this.#protection?.isLeading() ?? false));
   }
 
   #retriable(): string[] {
-    return [...this.#unsaved.keys()].filter((node) => !this.#newerKeys.has(recordKey(node)));
+    return [...this.#held].filter(([, { why }]) => this.#isOwed(why)).map(([node]) => node);
   }
 
   #failedToWrite(error: unknown): void {
@@ -198,11 +260,9 @@ export class Store {
   }
 
   #evidenceOf(node: string, run: string | undefined): Buffer | undefined {
-    if (run === undefined) return Buffer.alloc(0);
-    const unsaved = this.#unsaved.get(node);
-    return unsaved?.record.scan?.run === run
-      ? unsaved.evidence()
-      : this.#backend.evidence(recordKey(node), run);
+    if (run === undefined) return noLines;
+    const mine = this.#held.get(node);
+    return mine?.record.scan?.run === run ? mine.evidence() : this.#backend.evidence(recordKey(node), run);
   }
 
   #set(key: string, record: NodeRecord): void {
@@ -210,28 +270,21 @@ export class Store {
     if (known && isDeepStrictEqual(record, known)) return;
     this.#nodesByKey.set(key, record.node);
     this.#records.set(record.node, record);
-    for (const listener of this.#listeners) listener(record.node);
+    this.#census.replace(known, record);
+    this.#tell(record.node);
   }
 
   #forget(key: string): void {
     const node = this.#nodesByKey.get(key);
     if (node === undefined) return;
+    this.#census.replace(this.#records.get(node), undefined);
     this.#nodesByKey.delete(key);
     this.#records.delete(node);
-    for (const listener of this.#listeners) listener(node);
+    this.#held.delete(node);
+    this.#tell(node);
   }
 
-  /** One thing at a time for each node. */
-  #inTurn(node: string, work: () => Promise<void>): Promise<void> {
-    const result = (this.#busy.get(node) ?? Promise.resolve()).then(work);
-    const settled: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.#busy.get(node) === settled && this.#busy.delete(node));
-    this.#busy.set(node, settled);
-    return result;
+  #tell(name: string): void {
+    for (const listener of this.#listeners) listener(name);
   }
-}
-
-function compressed(record: NodeRecord, packed: string): Entry {
-  return { record, evidence: () => gunzipSync(Buffer.from(packed, 'latin1')) };
 }

@@ -15,9 +15,9 @@ export async function clusterResultsStore(
   anchor: Anchor | undefined,
   log: Logger,
 ): Promise<Store> {
-  if (!anchor) return new Store(dirBackend(clusterCacheFolder(options, api), log), log);
+  if (!anchor) return new Store(dirBackend(clusterCacheFolder(options, api), log), log, api.now);
   const { clusterBackend } = await import('../../keep/store/cluster-backend.js');
-  return new Store(clusterBackend(api, anchor, log), log);
+  return new Store(clusterBackend(api, anchor, log), log, api.now);
 }
 
 export function clusterCacheFolder(

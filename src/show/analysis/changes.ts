@@ -1,33 +1,38 @@
 import type { NodeView } from '../../decide/view/node-view.js';
-import { matchesControl, type Filter } from './filter.js';
+import { matchesControl, matchesNode, type Filter } from './filter.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
 import { matchesAny } from '../../core/model/globs.js';
 import type { ChangeView } from '../../decide/view/changes.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import { noPast, type NodeChange } from '../../decide/view/past.js';
 
-export const changeKinds = ['regressed', 'mended', 'changed', 'benchmark'] as const;
+export const changeKinds = ['regressed', 'mended', 'changed', 'benchmark', 'offender'] as const;
 
 export interface ChangeFilter extends Omit<Filter, 'status'> {
   readonly since: number;
   readonly kind?: readonly ChangeView['kind'][];
 }
 
-export interface NodeChange {
-  readonly node: string;
-  readonly change: ChangeView;
-}
-
 /** Newest first. Changes are sorted a minute at a time, so that no one sort holds up the daemon. */
-export async function listChanges(nodes: readonly NodeView[], filter: ChangeFilter): Promise<NodeChange[]> {
+export async function listChanges(
+  view: Pick<ClusterView, 'nodes' | 'past'> | readonly NodeView[],
+  filter: ChangeFilter,
+): Promise<NodeChange[]> {
+  const { nodes, past } = 'past' in view ? view : { nodes: view, past: noPast };
   const pace = pacer();
   const byMinute = new Map<number, NodeChange[]>();
-  for (const { name, changes } of nodes) {
-    if (changes.length === 0 || !matchesAny(filter.node, name)) continue;
-    for (const change of changes.filter((candidate) => isWanted(candidate, filter))) {
-      entryOf(byMinute, Math.floor(change.at / 60_000), () => []).push({ node: name, change });
-    }
+  const add = (entry: NodeChange): void => {
+    if (isWanted(entry.change, filter))
+      entryOf(byMinute, Math.floor(entry.change.at / 60_000), () => []).push(entry);
+  };
+  for (const { node, changes } of nodes) {
+    if (changes.length === 0 || !matchesNode(filter, node)) continue;
+    for (const change of changes) add({ node: node.name, group: node.group, change });
     await pace();
   }
+  for (const entry of past.changes)
+    if (matchesNode(filter, { name: entry.node, group: entry.group })) add(entry);
   const sorted: NodeChange[] = [];
   for (const minute of Float64Array.from(byMinute.keys()).sort().reverse()) {
     for (const entry of byMinute.get(minute)?.sort((a, b) => b.change.at - a.change.at) ?? [])

@@ -1,7 +1,8 @@
 import { controlKey } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { statuses, type Status } from '../../core/model/status.js';
-import { kubeletAnswerOf, recentChangeWindow, type NodeView } from '../../decide/view/node-view.js';
+import { kubeletAnswerOf, type NodeView } from '../../decide/view/node-view.js';
+import type { ControlChangeView } from '../../decide/view/changes.js';
 import type { Family, Sample } from './exposition.js';
 import { countBy } from '../../core/model/group-by.js';
 import { controlLabelNames, controlLabels } from './labels.js';
@@ -10,8 +11,23 @@ export type Detail = 'all' | 'failing';
 
 const failingStatuses: readonly Status[] = ['FAIL', 'ERROR', 'WAIVED'];
 
+export const controlChanged: Family<{ name: string; recentChanges: readonly ControlChangeView[] }> = {
+  name: 'kube_bench_control_changed_timestamp_seconds',
+  help: 'When a control last went from one status to another on a node, for changes in the last 24 hours.',
+  labelNames: [...controlLabelNames, 'node', 'from', 'to'],
+  samples({ name, recentChanges }) {
+    const latest = new Map<string, Sample>();
+    for (const { control, from, to, at } of recentChanges)
+      latest.set(`${controlKey(control)}\0${from}\0${to}`, [
+        controlLabels(control, name, from, to),
+        at / 1000,
+      ]);
+    return [...latest.values()];
+  },
+};
+
 /** The metrics that have series for each node. */
-export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
+export function nodeFamilies(detail: Detail): Family<NodeView>[] {
   return [
     {
       name: 'kube_bench_control_status',
@@ -40,12 +56,7 @@ export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
           decidedBy && scannerStatus ? [[controlLabels(control, name, decidedBy, scannerStatus), 1]] : [],
         ),
     },
-    {
-      name: 'kube_bench_control_changed_timestamp_seconds',
-      help: 'When a control last went from one status to another on a node, for changes in the last 24 hours.',
-      labelNames: [...controlLabelNames, 'node', 'from', 'to'],
-      samples: (view) => recentChanges(view, now),
-    },
+    controlChanged,
     {
       name: 'kube_bench_node_info',
       help: 'The pool, operating system and kubelet of a node. Always 1.',
@@ -87,16 +98,6 @@ export function nodeFamilies(detail: Detail, now: number): Family<NodeView>[] {
       samples: ({ name, state, reason }) => [[[name, state, reason], 1]],
     },
   ];
-}
-
-function recentChanges({ name, changes }: NodeView, now: number): Sample[] {
-  const latest = new Map<string, Sample>();
-  for (const change of changes) {
-    if (change.kind === 'benchmark' || now >= change.at + recentChangeWindow) continue;
-    const { control, from, to, at } = change;
-    latest.set(`${controlKey(control)}\0${from}\0${to}`, [controlLabels(control, name, from, to), at / 1000]);
-  }
-  return [...latest.values()];
 }
 
 function controlCounts({ name, scan, findings }: NodeView): Sample[] {

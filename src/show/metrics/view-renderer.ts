@@ -6,7 +6,7 @@ import type { NodeView } from '../../decide/view/node-view.js';
 import { controlInfo, totalFamilies } from './cluster-families.js';
 import { renderHeader, renderSeries, type Family, type MetricDoc } from './exposition.js';
 import { compress, emptySegment, join, type Segment } from './gzip-segments.js';
-import { nodeFamilies, type Detail } from './node-families.js';
+import { controlChanged, nodeFamilies, type Detail } from './node-families.js';
 import { offenderFamilies } from './offender-families.js';
 
 /** At 5,000 nodes a bucket takes a few milliseconds, and is still large enough to compress well. */
@@ -31,7 +31,7 @@ export class ViewRenderer {
 
   /** Lets other work run between buckets. A view never changes, so the answer is still of one moment. */
   async render(view: ClusterView): Promise<Segment> {
-    const families = [...nodeFamilies(this.#detail, view.at), ...offenderFamilies];
+    const families = [...nodeFamilies(this.#detail), ...offenderFamilies];
     for (const [index, nodes] of intoBuckets(view.nodes).entries()) {
       if (isSameList(nodes, this.#buckets[index]?.nodes)) continue;
       this.#buckets[index] = { nodes, segments: families.map((family) => seriesOf(family, nodes)) };
@@ -43,8 +43,15 @@ export class ViewRenderer {
       this.#info = { controls, segment: seriesOf(controlInfo, controls) };
     }
 
+    const lingering = view.past.lingering.map(({ node, change }) => ({
+      name: node,
+      recentChanges: [change],
+    }));
     const acrossBuckets = (family: number): Segment =>
-      join(this.#buckets.map(({ segments }) => segments[family] ?? emptySegment));
+      join([
+        ...this.#buckets.map(({ segments }) => segments[family] ?? emptySegment),
+        families[family] === controlChanged ? seriesOf(controlChanged, lingering) : emptySegment,
+      ]);
     return join([
       ...families.map((family, index) => this.#withHeader(family, acrossBuckets(index))),
       this.#withHeader(controlInfo, this.#info.segment),

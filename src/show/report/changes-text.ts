@@ -11,6 +11,7 @@ const styles: Record<ChangeJson['kind'], Style> = {
   mended: 'green',
   changed: 'yellow',
   benchmark: 'blue',
+  offender: 'magenta',
 };
 
 /** It ends with the coverage, because a node that is not scanned shows no change. */
@@ -20,27 +21,51 @@ export function changesText(
   summary: Summary,
   terminal?: Terminal,
 ): string[] {
-  const head: Row = { cells: ['CHANGE', 'WHEN', 'NODE', 'CONTROL', 'FROM', 'TO', 'DETAIL'], style: 'reset' };
-  const counts = countBy(changeKinds, changes, ({ kind }) => kind);
-  const kinds = changeKinds
-    .filter((kind) => counts[kind] > 0)
-    .map((kind) => `${number(counts[kind])} ${kind}`);
+  const hasGroups = changes.some(({ group }) => group !== '');
   const period = `since ${utc(iso(since))}`;
   const total =
     changes.length > 0
-      ? `${plural(changes.length, 'change')} ${period}: ${kinds.join(', ')}`
+      ? `${plural(changes.length, 'change')} ${period}: ${kindsOf(changes)}`
       : `No changes ${period}`;
   return [
-    ...(changes.length > 0 ? [...columnsOf([head, ...changes.map(rowOf)], terminal), '\n'] : []),
+    ...tableOf(changes, hasGroups ? ['WHEN', 'GROUP', 'NODE'] : ['WHEN', 'NODE'], terminal),
     ...summary.oddNodes.map((odd) => `Odd: ${oneLine(`${listed(odd.nodes, 10)} ${oddPredicate(odd)}`)}.\n`),
     `${total}. ${summary.coverage.headline}.\n`,
   ];
 }
 
-function rowOf(change: ChangeJson): Row {
-  const { kind, at, node, from, to } = change;
-  const note = changeNote(change);
-  const [control, detail] =
-    kind === 'benchmark' ? ['-', note] : [change.control, `${note && `(${note}) `}${change.title}`];
-  return { cells: [kind, utc(at), node, control, from, to, detail], style: styles[kind] };
+export function diffText(changes: ChangeJson[], nodes: number, terminal?: Terminal): string[] {
+  const total =
+    changes.length > 0 ? `${plural(changes.length, 'difference')}: ${kindsOf(changes)}` : 'No differences';
+  return [...tableOf(changes, nodes > 1 ? ['NODE'] : [], terminal), `${total}.\n`];
+}
+
+const places = {
+  WHEN: ({ at }: ChangeJson): string => utc(at),
+  GROUP: ({ group }: ChangeJson): string => group || '-',
+  NODE: ({ node }: ChangeJson): string => node || '-',
+};
+
+function tableOf(changes: ChangeJson[], columns: (keyof typeof places)[], terminal?: Terminal): string[] {
+  if (changes.length === 0) return [];
+  const head: Row = { cells: ['CHANGE', ...columns, 'CONTROL', 'FROM', 'TO', 'DETAIL'], style: 'reset' };
+  const rows = changes.map((change): Row => {
+    const { kind, from, to } = change;
+    const note = changeNote(change);
+    const [control, detail] =
+      kind === 'benchmark' ? ['-', note] : [change.control, `${note && `(${note}) `}${change.title}`];
+    return {
+      cells: [kind, ...columns.map((name) => places[name](change)), control, from, to, detail],
+      style: styles[kind],
+    };
+  });
+  return [...columnsOf([head, ...rows], terminal), '\n'];
+}
+
+function kindsOf(changes: ChangeJson[]): string {
+  const counts = countBy(changeKinds, changes, ({ kind }) => kind);
+  return changeKinds
+    .filter((kind) => counts[kind] > 0)
+    .map((kind) => `${number(counts[kind])} ${kind}`)
+    .join(', ');
 }

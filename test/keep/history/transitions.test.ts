@@ -1,5 +1,6 @@
 import test from 'ava';
-import { elderPeers } from '../../../src/keep/history/new-node.js';
+import { noHistory } from '../../../src/core/model/history.js';
+import { afterSurvey } from '../../../src/keep/history/survey.js';
 import { applying, failed, good, node, noon, recordAfter } from '../store/runs.js';
 
 const day = 86_400_000;
@@ -66,8 +67,8 @@ test('a FAIL that is skipped or disappears is not mended', (t) => {
   ]);
 });
 
-test('a switch of benchmark is one entry', (t) => {
-  const next = { benchmark: 'cis-2' };
+test('a switch of benchmark is one entry, whatever an id now means', (t) => {
+  const next = { benchmark: 'cis-2', title: 'Something else' };
   const record = recordAfter([
     good(noon, { a: 'PASS', b: 'FAIL' }),
     good(noon + 1, { a: ['FAIL', next], c: ['PASS', next] }),
@@ -100,13 +101,9 @@ test('changes are kept for 90 days, and 500 at most', (t) => {
 
 function arrive(existing, newcomer, statuses) {
   const records = new Map(existing.map(([peer, record]) => [peer.name, record]));
-  const peers = () =>
-    elderPeers(
-      newcomer,
-      existing.map(([peer]) => peer),
-      records,
-    );
-  return recordAfter([good(noon + 2 * day, statuses)], { node: newcomer, peers });
+  const nodes = new Map(existing.map(([peer]) => [peer.name, peer]));
+  const history = afterSurvey(noHistory, { nodes, records, now: noon + 2 * day });
+  return recordAfter([good(noon + 2 * day, statuses)], { node: newcomer, history });
 }
 const elder = (name, statuses, more) => [
   node(name, more),

@@ -42,8 +42,7 @@ export function node(name = 'a', more = {}) {
 }
 
 export function applying(attempt, more = {}) {
-  return (record) =>
-    afterAttempt(record, attempt, { node: node(), now: attempt.at ?? noon, peers: () => [], ...more });
+  return (record) => afterAttempt(record, attempt, { node: node(), now: attempt.at ?? noon, ...more });
 }
 
 export function recordAfter(attempts, more = {}) {

@@ -122,7 +122,7 @@ function viaPromClient(view, detail) {
     const gauge = new Gauge({ ...family, registers: [registry] });
     for (const [labels, value] of samples) gauge.labels(...labels).set(value);
   };
-  for (const family of nodeFamilies(detail, view.at)) add(family, view.nodes);
+  for (const family of nodeFamilies(detail)) add(family, view.nodes);
   add(
     controlInfo,
     view.controls.map(({ control }) => control),

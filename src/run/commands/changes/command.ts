@@ -10,7 +10,7 @@ export const changes: CommandDefinition = {
   kube-bench-exporter changes --since 2027-01-01 --control 4.2.1 --json`,
   flags: [
     { syntax: '--since <when>', help: 'a duration, or an ISO date or time (default: 7d)' },
-    listFlag('--kind <kind>', 'only these: regressed, mended, changed, benchmark'),
+    listFlag('--kind <kind>', 'only these: regressed, mended, changed, benchmark, offender'),
     ...scopeFlags,
     jsonFlag,
   ],

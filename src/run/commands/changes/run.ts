@@ -29,15 +29,16 @@ export async function run(context: CommandContext): Promise<ExitCode> {
       refuseUnmatched(
         view,
         filter,
-        view.nodes.flatMap(({ changes }) => changes),
+        [...view.nodes.flatMap(({ changes }) => changes), ...view.past.changes.map(({ change }) => change)],
+        view.past.changes.map(({ node, group }) => ({ name: node, group })),
       );
-      const changes = (await listChanges(view.nodes, filter)).map(({ node, change }) =>
-        describeChange(node, change),
+      const changes = (await listChanges(view, filter)).map(({ node, group, change }) =>
+        describeChange(node, change, group),
       );
       if (json) {
         await writeOutput(changes.map((change) => `${JSON.stringify(change)}\n`));
       } else {
-        const { summary } = await prepareReport(view, evidence, { node: filter.node });
+        const { summary } = await prepareReport(view, evidence, { node: filter.node, group: filter.group });
         await writeOutput(changesText(changes, filter.since, summary, terminalOf(process.stdout)));
       }
       return exitCodes.done;

@@ -1,0 +1,76 @@
+import type { Clock } from '../../core/model/clock.js';
+import { memoize } from '../../core/model/memoize.js';
+import { bareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import { noDecisions } from '../../core/model/waiver.js';
+import { inForceOn } from '../../decide/view/in-force.js';
+import type { Policy } from '../../decide/view/policy.js';
+import type { WaiverOn } from '../../keep/history/episodes.js';
+import type { Member } from '../../keep/history/group.js';
+import { afterDeparture, afterSurvey } from '../../keep/history/survey.js';
+import { noWaivers, waiverOf, type WaiversOf } from '../../keep/history/waived.js';
+import type { Store } from '../../keep/store/store.js';
+
+export interface Recording {
+  readonly store: Store;
+  readonly inventory: Inventory;
+  readonly now?: Clock;
+  readonly policy?: () => Pick<Policy, 'cluster' | 'waivers'>;
+}
+
+/** Scans and deletions reach the history at once. This is for waivers, and for what other processes did. */
+export const historyPause = 30_000;
+
+/** Brings the history of one group, or of all, in line with the records and the waivers. */
+export function settleHistory(parts: Recording, group?: string): Promise<void> {
+  const { store, inventory, now = Date.now } = parts;
+  if (!inventory.known) return Promise.resolve();
+  return store.updateHistory((history) => {
+    const survey = { nodes: inventory.nodes, records: store.records, now: now(), group };
+    const next = afterSurvey(history, survey);
+    // Asking about waivers means asking for each node that fails, which is too much for each scan.
+    const isQuiet = group !== undefined && next.episodes.length === history.episodes.length;
+    return isQuiet || !parts.policy ? next : afterSurvey(next, { ...survey, waiverOn: waiverOn(parts) });
+  });
+}
+
+/** Removes the record of a node that is gone. What it saw stays in the history. */
+export async function retire(
+  parts: Recording,
+  { node, uid }: Pick<NodeRecord, 'node' | 'uid'>,
+): Promise<void> {
+  const record = parts.store.records.get(node);
+  if (record?.uid !== uid) return;
+  await keepChanges(parts, record);
+  await parts.store.remove(record);
+  await settleHistory(parts, record.group);
+}
+
+/** For a record that is about to go. */
+export async function keepChanges(parts: Recording, record: NodeRecord): Promise<void> {
+  await knowGroup(parts, record.group);
+  await parts.store.updateHistory((history) => afterDeparture(history, record));
+}
+
+/** A store from before there was a history has records that it has not heard of, and so has a first read of files. */
+export async function knowGroup(parts: Recording, group: string | undefined): Promise<void> {
+  if (!parts.store.history.pools.some((pool) => pool.group === group)) await settleHistory(parts);
+}
+
+export function waiversOn(
+  { policy, now = Date.now }: Pick<Recording, 'policy' | 'now'>,
+  node: ScanNode,
+): WaiversOf {
+  if (!policy) return noWaivers;
+  const inForce = inForceOn(node, { ...noDecisions, ...policy() }, now());
+  return (control) => inForce.waivers(control);
+}
+
+function waiverOn(parts: Recording): WaiverOn {
+  const policy = parts.policy?.();
+  const once = { ...parts, ...(policy && { policy: () => policy }) };
+  const waiversOf = memoize(({ node, record }: Member) =>
+    waiversOn(once, node ?? { ...bareNode(record.node), group: record.group ?? '' }),
+  );
+  return (member, control) => waiverOf(control, { waiversOf: waiversOf(member) })?.id;
+}

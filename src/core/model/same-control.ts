@@ -1,0 +1,61 @@
+import { controlKey } from './control.js';
+import { groupBy } from './group-by.js';
+import { memoize } from './memoize.js';
+import type { ControlRef } from './record.js';
+import type { Outcome } from './result.js';
+
+export type Counterpart<Item> = (control: ControlRef) => Item | undefined;
+
+/**
+ * Finds the item that is about a control. Ids move between benchmarks, so there it is the control of the
+ * same target with the same rule or title. Where several have that, their section decides.
+ */
+export function counterpartAmong<Item>(
+  items: readonly Item[],
+  controlOf: (item: Item) => ControlRef,
+): Counterpart<Item> {
+  const indexBy = (keyOf: (control: ControlRef) => string | undefined): ((control: ControlRef) => Item[]) => {
+    let index: Map<string | undefined, Item[]> | undefined;
+    return (control) => {
+      index ??= groupBy(items, (item) => keyOf(controlOf(item)));
+      return (keyOf(control) !== undefined && index.get(keyOf(control))) || [];
+    };
+  };
+  const [byId, ...byMeaning] = [indexBy(idKey), indexBy(ruleKey), indexBy(titleKey)];
+  return (control) => {
+    const [same] = byId(control);
+    if (same) return same;
+    for (const lookUp of byMeaning) {
+      const alike = lookUp(control).filter((item) => controlOf(item).benchmark !== control.benchmark);
+      const isPlain = new Set(alike.map((item) => controlOf(item).benchmark)).size === alike.length;
+      const found = isPlain
+        ? alike[0]
+        : alike.find((item) => sectionOf(controlOf(item)) === sectionOf(control));
+      if (found) return found;
+    }
+    return undefined;
+  };
+}
+
+export function counterpartIn(controls: readonly ControlRef[]): Counterpart<ControlRef> {
+  return counterpartAmong(controls, (control) => control);
+}
+
+/** The same object for the same outcome, which nodes share. */
+export const refOf = memoize(({ control, rule }: Pick<Outcome, 'control' | 'rule'>): ControlRef => {
+  const { benchmark, target, id, title, manual } = control;
+  return { benchmark, target, id, title, manual, ...(rule !== undefined && { rule }) };
+});
+
+export const outcomeIn = memoize((outcomes: readonly Outcome[]) => counterpartAmong(outcomes, refOf));
+
+const idKey = memoize<ControlRef, string>(controlKey);
+const ruleKey = ({ target, rule }: ControlRef): string | undefined => rule && `${target}\0${rule}`;
+
+/** Whether a control is scored or automated changes between benchmarks, and its title says so. */
+const titleKey = memoize(({ target, title }: ControlRef) => {
+  const words = title.toLowerCase().replace(/\((automated|manual|(not )?scored)\)/, '');
+  return `${target}\0${words.replace(/\s+/g, ' ').trim()}`;
+});
+
+const sectionOf = ({ id }: ControlRef): string => id.slice(0, id.lastIndexOf('.') + 1);

@@ -1,0 +1,75 @@
+import { groupBy } from '../../core/model/group-by.js';
+import { recentChangeWindow, type History } from '../../core/model/history.js';
+import { bareNode, isScannable, type ScanNode } from '../../core/model/node.js';
+import type { NodeRecord, Scan } from '../../core/model/record.js';
+import { counterpartAmong, outcomeIn } from '../../core/model/same-control.js';
+import { namesOffenders } from '../waivers/covers.js';
+import type { ControlChangeView } from './changes.js';
+import { inForceOn } from './in-force.js';
+import type { NodeChange, Past } from './past.js';
+import type { Policy } from './policy.js';
+
+/** How long a group may be without nodes while it is being replaced. */
+const replacementTime = 10 * 60_000;
+
+export interface Present {
+  readonly nodes: ReadonlyMap<string, ScanNode>;
+  readonly records: ReadonlyMap<string, NodeRecord>;
+}
+
+/**
+ * Between the last bad node's going and the next one's first scan, no node shows a group's regression, and its
+ * alert would resolve. So that of a deleted node stands in: while new nodes await their scan, or for a short
+ * time in a group that has none, unless nodes that pass have come to another.
+ */
+export function lingeringIn(
+  changes: readonly NodeChange[],
+  { pools, episodes }: History,
+  { nodes, records }: Present,
+  policy: Policy,
+  now: number,
+): Pick<Past, 'lingering' | 'validUntil'> {
+  const lingering: NodeChange<ControlChangeView>[] = [];
+  let validUntil = Infinity;
+  const regressions = changes.filter(
+    (past): past is NodeChange<ControlChangeView> =>
+      past.change.kind === 'regressed' && now - past.change.at < recentChangeWindow,
+  );
+  if (regressions.length === 0) return { lingering, validUntil };
+
+  const scanOf = ({ name, uid }: ScanNode): Scan | undefined =>
+    records.get(name)?.uid === uid ? records.get(name)?.scan : undefined;
+  const members = groupBy(
+    [...nodes.values()].filter(({ skip }) => !skip),
+    ({ group }) => group,
+  );
+  const latest = new Map(
+    [...groupBy(regressions.reverse(), ({ group }) => group)].map(([group, all]) => [
+      group,
+      counterpartAmong(all, ({ change }) => change.control),
+    ]),
+  );
+  for (const { group, control, openedAt, closed } of episodes) {
+    const past = closed ? undefined : latest.get(group)?.(control);
+    if (!past || past.change.to === 'WAIVED' || past.change.at < openedAt) continue;
+    const inGroup = members.get(group) ?? [];
+    if (inGroup.some(scanOf)) continue;
+    const waivers = inForceOn({ ...bareNode(past.node), group }, policy, now).waivers(control);
+    if (waivers.some((waiver) => !namesOffenders(waiver))) continue;
+
+    const emptyAt = pools.find((pool) => pool.group === group)?.emptyAt ?? now;
+    const isAwaited = inGroup.some(isScannable);
+    const until = Math.min(
+      past.change.at + recentChangeWindow,
+      isAwaited ? Infinity : emptyAt + replacementTime,
+    );
+    const passesSince = (scan: Scan | undefined): boolean =>
+      scan !== undefined &&
+      scan.firstAt >= past.change.at &&
+      outcomeIn(scan.outcomes)(control)?.status === 'PASS';
+    if (now >= until || (!isAwaited && [...nodes.values()].map(scanOf).some(passesSince))) continue;
+    lingering.push(past);
+    validUntil = Math.min(validUntil, until);
+  }
+  return { lingering, validUntil };
+}

@@ -1,0 +1,52 @@
+import { groupBy } from '../../core/model/group-by.js';
+import { keptFor, type Episode, type History, type PastChange } from '../../core/model/history.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import { changeView, type ChangeView, type ControlChangeView } from './changes.js';
+import type { Policy } from './policy.js';
+
+export interface NodeChange<Shown = ChangeView> {
+  /** Empty where a group was mended only by the loss of the nodes that failed. */
+  readonly node: string;
+  readonly group: string;
+  readonly change: Shown;
+}
+
+/** What is known beyond the nodes that there are. */
+export interface Past {
+  /** Those of deleted nodes, and the mendings by replacement. */
+  readonly changes: readonly NodeChange[];
+  readonly episodes: readonly Episode[];
+  /** Regressions that no node shows just now, though nothing has mended them. */
+  readonly lingering: readonly NodeChange<ControlChangeView>[];
+  readonly validUntil: number;
+}
+
+export const noPast: Past = { changes: [], episodes: [], lingering: [], validUntil: Infinity };
+
+/** `departed` are the records of nodes that are gone, which the history may not have taken over yet. */
+export function pastChanges(
+  departed: readonly NodeRecord[],
+  { changes, episodes }: History,
+  policy: Policy,
+  now: number,
+): NodeChange[] {
+  const byName = groupBy(departed, ({ node }) => node);
+  const isTwice = ({ node, change }: PastChange): boolean =>
+    change.at >= (byName.get(node)?.[0].changes[0]?.at ?? Infinity);
+  return [
+    ...changes.filter((past) => !isTwice(past)),
+    ...departed.flatMap(({ node, group = '', changes }) =>
+      changes.map((change) => ({ node, group, change })),
+    ),
+    ...episodes.flatMap(mendingOf),
+  ]
+    .filter(({ change }) => now - change.at < keptFor)
+    .map((past) => ({ ...past, change: changeView(past.change, policy) }));
+}
+
+function mendingOf({ group, control, status, closed }: Episode): PastChange[] {
+  if (closed?.as !== 'replaced') return [];
+  const { at, node = '' } = closed;
+  const change = { kind: 'mended', at, control, from: status, to: 'PASS' } as const;
+  return [{ node, group, change: node ? { ...change, newNode: true } : change }];
+}

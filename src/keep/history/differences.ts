@@ -1,0 +1,62 @@
+import type { Change, Scan } from '../../core/model/record.js';
+import { outcomeIn, refOf } from '../../core/model/same-control.js';
+import { someOf } from '../../core/model/text.js';
+import { controlChanges, benchmarkChange } from './changes.js';
+import { withWaivers, type WaiversOf } from './waived.js';
+
+export interface Pair {
+  /** Its name in the new output. */
+  readonly node: string;
+  readonly before: Scan;
+  readonly after: Scan;
+}
+
+/**
+ * Nodes meet by name, but an old output of one node is the measure of every new one. What cannot be compared
+ * is a problem, since it would otherwise pass a gate unseen.
+ */
+export function pairScans(
+  before: ReadonlyMap<string, Scan>,
+  after: ReadonlyMap<string, Scan>,
+): { pairs: Pair[]; problems: string[] } {
+  const [only] = before.size === 1 ? before.values() : [];
+  const pairs = [...after].flatMap(([node, scan]) => {
+    const earlier = only ?? before.get(node);
+    return earlier ? [{ node, before: earlier, after: scan }] : [];
+  });
+  const unpaired = only ? [] : [...after.keys()].filter((node) => !before.has(node));
+  const missing = only ? [] : [...before.keys()].filter((node) => !after.has(node));
+  const problemOf = (nodes: string[], text: string): string[] =>
+    nodes.length > 0 ? [`${someOf(nodes)}: ${text}`] : [];
+  const where = (test: (pair: Pair) => boolean): string[] => pairs.filter(test).map(({ node }) => node);
+  return {
+    pairs,
+    problems: [
+      ...problemOf(unpaired, 'not in the old output. Name the nodes alike in both, or give one old node.'),
+      ...problemOf(missing, 'not in the new output. Name the nodes alike in both, or give one old node.'),
+      ...problemOf(
+        where(lacksTarget),
+        'the new output has nothing to compare with a target of the old. Run the same targets of the same kind of benchmark.',
+      ),
+      ...problemOf(
+        where(({ before, after }) => before.kubelet === 'confirmed' && after.kubelet !== 'confirmed'),
+        "only the old output has the kubelet's own settings. Add its /configz reply to the new one.",
+      ),
+    ],
+  };
+}
+
+/** Unlike a node's history, it names each control that came or went with a new benchmark. */
+export function differences({ before, after }: Pair, waiversOf: WaiversOf): Change[] {
+  const setting = { waiversOf, before: before.outcomes.map(refOf), after: after.outcomes };
+  const switched = benchmarkChange(setting.before, after.outcomes.map(refOf), after.at);
+  return [...(switched ? [switched] : []), ...controlChanges(before.outcomes, after.outcomes, after.at)].map(
+    (change) => withWaivers(change, setting),
+  );
+}
+
+function lacksTarget({ before, after }: Pair): boolean {
+  const compared = before.outcomes.filter((outcome) => outcomeIn(after.outcomes)(refOf(outcome)));
+  const targets = new Set(compared.map(({ control }) => control.target));
+  return before.outcomes.some(({ control }) => !targets.has(control.target));
+}

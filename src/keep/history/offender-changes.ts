@@ -1,0 +1,55 @@
+import { groupBy } from '../../core/model/group-by.js';
+import { offenderKey, type ObjectChecks, type Offender } from '../../core/model/offender.js';
+import type { OffenderChange } from '../../core/model/record.js';
+import type { Outcome } from '../../core/model/result.js';
+import { refOf } from '../../core/model/same-control.js';
+
+/** The offenders that came and went between two looks, under each control of their rule. */
+export function offenderChanges(
+  before: ObjectChecks,
+  after: ObjectChecks,
+  outcomes: readonly Outcome[],
+  at: number,
+): OffenderChange[] {
+  const [earlier, later] = [existingIn(before), existingIn(after)];
+  const [had, has, wasGone] = [keysOf(earlier), keysOf(later), keysOf(before.gone)];
+  const isIn = (keys: Set<string>, offender: Offender): boolean => keys.has(offenderKey(offender));
+  // One that is not among those kept may only be past the limit.
+  const mayHide = ({ omitted }: ObjectChecks, { rule }: Offender): boolean =>
+    omitted.some((some) => some.rule === rule);
+  const fleeting = after.gone.filter((one) => !isIn(had, one) && !isIn(has, one) && !isIn(wasGone, one));
+  const came = later.filter((one) => !isIn(had, one) && (one.firstSeen > before.at || !mayHide(before, one)));
+  const went = earlier.filter((one) => !isIn(has, one) && !mayHide(after, one));
+
+  const byRule = groupBy(
+    outcomes.filter(({ status }) => status !== 'INFO'),
+    ({ rule }) => rule,
+  );
+  const changesOf = (offender: Offender, isThere: boolean): OffenderChange[] => {
+    const { namespace, kind, name, subject, severity, detail, firstSeen } = offender;
+    return (offender.expected ? [] : (byRule.get(offender.rule) ?? [])).map((outcome) => {
+      const status = outcome.control.scored ? 'FAIL' : 'WARN';
+      return {
+        kind: 'offender',
+        at,
+        control: { ...refOf(outcome), manual: false },
+        from: isThere ? 'ABSENT' : status,
+        to: isThere ? status : 'ABSENT',
+        offender: { namespace, kind, name, subject, severity, detail, firstSeen },
+      };
+    });
+  };
+  return [
+    ...[...came, ...fleeting].flatMap((one) => changesOf(one, true)),
+    ...[...went, ...fleeting].flatMap((one) => changesOf(one, false)),
+  ];
+}
+
+function keysOf(offenders: readonly Offender[]): Set<string> {
+  return new Set(offenders.map(offenderKey));
+}
+
+/** A workload between its runs has no pod, and has not gone. */
+export function existingIn({ offenders, gone }: ObjectChecks): Offender[] {
+  return [...offenders, ...gone.filter(({ idleSince }) => idleSince !== undefined)];
+}

@@ -1,0 +1,64 @@
+import { controlKey } from '../../core/model/control.js';
+import type { NodeRecord } from '../../core/model/record.js';
+import type { Outcome } from '../../core/model/result.js';
+import { number } from '../../core/model/text.js';
+import type { Backend } from './backend.js';
+import { shedEvidence } from './evidence-lines.js';
+import type { Entry } from './held.js';
+import { encodeRecord, type RecordDocument } from './record-format.js';
+
+const sheddingSteps = [2048, 256, 0];
+
+/** Each costs memory and some ten series. All of kube-bench's own benchmarks for one cluster have a few hundred. */
+export const mostControls = 5000;
+
+export const tooLargeToStore = `The result does not fit in a ConfigMap, even without its evidence. Shorten the benchmark's texts, or use --store dir.`;
+export const tooManyControls = `With this result the nodes would report more than ${number(mostControls)} different controls. Give the nodes the same benchmark, with the same ids.`;
+
+/** Sheds evidence, never statuses. Undefined where that is not enough. */
+export function fitted({ record, evidence }: Entry, backend: Backend): RecordDocument | undefined {
+  const fits = (document: RecordDocument): boolean => backend.fits?.(document) ?? true;
+  let document = encodeRecord(record, evidence());
+  for (const length of sheddingSteps) {
+    if (fits(document)) return document;
+    document = encodeRecord(record, shedEvidence(document.evidence, length));
+  }
+  return fits(document) ? document : undefined;
+}
+
+/** How many different controls the records have between them. */
+export class ControlCensus {
+  readonly #recordsByList = new Map<readonly Outcome[], number>();
+  readonly #listsByControl = new Map<string, number>();
+
+  replace(before: NodeRecord | undefined, after: NodeRecord | undefined): void {
+    if (after?.scan) this.#count(after.scan.outcomes, 1);
+    if (before?.scan) this.#count(before.scan.outcomes, -1);
+  }
+
+  /** A node is never refused the controls that it, or another, has already. */
+  admits(before: NodeRecord | undefined, outcomes: readonly Outcome[]): boolean {
+    const added = outcomes.filter(({ control }) => !this.#listsByControl.has(controlKey(control))).length;
+    if (added === 0) return true;
+    const list = before?.scan?.outcomes ?? [];
+    const kept = new Set(outcomes.map(({ control }) => controlKey(control)));
+    const freed = list
+      .map(({ control }) => controlKey(control))
+      .filter(
+        (key) => !kept.has(key) && this.#recordsByList.get(list) === 1 && this.#listsByControl.get(key) === 1,
+      );
+    return this.#listsByControl.size + added - freed.length <= mostControls;
+  }
+
+  #count(outcomes: readonly Outcome[], step: 1 | -1): void {
+    if (add(this.#recordsByList, outcomes, step) !== Math.max(step, 0)) return;
+    for (const { control } of outcomes) add(this.#listsByControl, controlKey(control), step);
+  }
+}
+
+function add<Key>(counts: Map<Key, number>, key: Key, step: number): number {
+  const count = (counts.get(key) ?? 0) + step;
+  if (count === 0) counts.delete(key);
+  else counts.set(key, count);
+  return count;
+}

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import { crc32 } from 'node:zlib';
+import type { Logger } from 'pino';
+import type { Clock } from '../../core/model/clock.js';
+import { noHistory, type History } from '../../core/model/history.js';
+import { withinLimits } from '../history/survey.js';
+import { historyKey, type Backend } from './backend.js';
+import { decodeHistory, encodeHistory } from './history-format.js';
+import type { RecordDocument } from './record-format.js';
+
+interface Surroundings {
+  readonly backend: Backend;
+  readonly log: Logger;
+  readonly now: Clock;
+  onChange(): void;
+  onWriteError(error: unknown): void;
+}
+
+/** The one document of a store that is no node's record. */
+export class HistoryKeeper {
+  readonly #around: Surroundings;
+  #history = noHistory;
+  /** `lost`: deleted or damaged in the store. `unsaved`: changed here, and not yet written. */
+  #state: 'stored' | 'lost' | 'unsaved' | 'newer' = 'stored';
+  /** Spares parsing what this process has just read or written. */
+  #storedCrc: number | undefined;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  get history(): History {
+    return this.#history;
+  }
+
+  get pending(): 'lost' | 'unsaved' | undefined {
+    return this.#state === 'lost' || this.#state === 'unsaved' ? this.#state : undefined;
+  }
+
+  observe(document: RecordDocument | undefined): void {
+    const crc = document && crc32(document.head);
+    if (crc === this.#storedCrc && crc !== undefined) return;
+    this.#storedCrc = crc;
+    const read = document && decodeHistory(document);
+    const { log, backend } = this.#around;
+    if (read === 'newer') {
+      log.warn(
+        `The history in ${backend.description} is of a newer format, and is left untouched. Upgrade to read it.`,
+      );
+      this.#state = 'newer';
+    } else if (this.#state === 'unsaved') {
+      return;
+    } else if (typeof read === 'object') {
+      this.#state = 'stored';
+      this.#set(read);
+    } else {
+      if (read)
+        log.warn(`The history in ${backend.description} is damaged. What is still known replaces it.`);
+      this.#state = this.#history === noHistory ? 'stored' : 'lost';
+    }
+  }
+
+  /** Never fails, and costs no request where `transition` changes nothing. One call at a time. */
+  async update(transition: (history: History) => History): Promise<void> {
+    const base = this.#history;
+    const next = transition(base);
+    if (isDeepStrictEqual(next, base)) return;
+    if (this.#state === 'unsaved' || this.#state === 'newer') return this.#set(next);
+    await this.#write((current) => (current === base ? next : transition(current)));
+  }
+
+  save(): Promise<void> {
+    return this.#write((current) => current);
+  }
+
+  async #write(change: (current: History) => History): Promise<void> {
+    let next: History | undefined;
+    let written: RecordDocument | undefined;
+    try {
+      await this.#around.backend.modify(historyKey, (document) => {
+        this.observe(document);
+        [next, written] = this.#fitted(change(this.#history));
+        const isNeeded = this.#state !== 'newer' && crc32(written.head) !== this.#storedCrc;
+        return isNeeded ? written : undefined;
+      });
+      if (this.#state !== 'newer')
+        [this.#state, this.#storedCrc] = ['stored', written && crc32(written.head)];
+    } catch (error) {
+      this.#state = 'unsaved';
+      this.#around.onWriteError(error);
+    }
+    this.#set(next ?? change(this.#history));
+  }
+
+  #fitted(whole: History): [History, RecordDocument] {
+    const { backend, now } = this.#around;
+    for (let share = 1; ; share /= 2) {
+      const history = share === 1 ? whole : withinLimits(whole, now(), share);
+      const document = encodeHistory(history);
+      if (backend.fits?.(document) ?? true) return [history, document];
+    }
+  }
+
+  #set(history: History): void {
+    if (history === this.#history) return;
+    this.#history = history;
+    this.#around.onChange();
+  }
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { waiversOn } from '../../../collect/schedule/chronicle.js';
+import { parseFlags } from '../../../core/config/parse-flags.js';
+import * as value from '../../../core/config/values.js';
+import { ExpectedError, UsageError } from '../../../core/model/errors.js';
+import { bareNode } from '../../../core/model/node.js';
+import type { Scan } from '../../../core/model/record.js';
+import { changeView } from '../../../decide/view/changes.js';
+import type { Policy } from '../../../decide/view/policy.js';
+import { differences, pairScans } from '../../../keep/history/differences.js';
+import { describeChange } from '../../../show/contract/describe.js';
+import { diffText } from '../../../show/report/changes-text.js';
+import { terminalOf } from '../../../show/report/terminal.js';
+import { policyFrom } from '../../session/policy.js';
+import { withSession } from '../../session/session.js';
+import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
+import { reportProblems } from '../problems.js';
+import { writeOutput } from '../report/write-output.js';
+
+export async function run(context: CommandContext): Promise<ExitCode> {
+  const { failOn, json } = parseFlags(context.flags, {
+    failOn: value.choice('regressed').optional(),
+    json: z.boolean().optional(),
+  });
+  const [oldPath = '', newPath = ''] = context.args;
+  if (oldPath === '-' && newPath === '-')
+    throw new UsageError('Only one of the two outputs can be standard input.');
+  const before = await read(context, oldPath);
+  const { scans, policy } = await read(context, newPath);
+
+  const { pairs, problems } = pairScans(before.scans, scans);
+  const changes = pairs.flatMap((pair) =>
+    differences(pair, waiversOn({ policy: () => policy }, bareNode(pair.node))).map((change) =>
+      describeChange(pair.node, changeView(change, policy)),
+    ),
+  );
+  if (json) await writeOutput(changes.map((change) => `${JSON.stringify(change)}\n`));
+  else if (pairs.length > 0) await writeOutput(diffText(changes, pairs.length, terminalOf(process.stdout)));
+  reportProblems(problems);
+
+  const hasRegressed = changes.some(({ kind, to }) => kind === 'regressed' && to !== 'WAIVED');
+  if (failOn && hasRegressed) return exitCodes.findings;
+  return problems.length > 0 ? exitCodes.failed : exitCodes.done;
+}
+
+/** An output that cannot be read whole is no ground for a comparison. */
+function read(context: CommandContext, path: string): Promise<{ scans: Map<string, Scan>; policy: Policy }> {
+  const options = { ...context.options, strategy: 'file' as const, input: [path] };
+  return withSession({ ...context, options }, false, async ({ store, problems, cluster, view }) => {
+    if (problems.length > 0) throw new ExpectedError(problems.join('\n').replace(' Check --input.', ''));
+    const scans = [...store.records].flatMap(([node, { scan }]) => (scan ? [[node, scan] as const] : []));
+    const waivers = view().waivers.map(({ waiver }) => waiver);
+    return { scans: new Map(scans), policy: await policyFrom(options, cluster, { waivers, reviews: [] }) };
+  });
+}
