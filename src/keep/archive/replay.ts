@@ -23,10 +23,12 @@ export async function replay(
   shelf: Shelf,
   { from, to }: { from: number; to: number },
   witness: Witness,
+  signal?: AbortSignal,
 ): Promise<Replayed> {
   let state: ArchivedState | undefined;
   let last: Segment | undefined;
   for await (const segment of readChain(shelf, await daysSince(shelf, from))) {
+    signal?.throwIfAborted();
     const { kind, cause = 'not_running' } = segment.header;
     const [begins, ends] = [Date.parse(segment.header.from), Date.parse(segment.header.until)];
     if (begins > to && state) break;

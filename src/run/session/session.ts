@@ -1,6 +1,7 @@
 import type { Options } from '../../core/config/options.js';
 import type { Clock } from '../../core/model/clock.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { Policy } from '../../decide/view/policy.js';
 import { viewResults } from '../../decide/view/results.js';
 import { policyFrom } from './policy.js';
 import type { Context } from './context.js';
@@ -8,6 +9,7 @@ import type { Source } from './source.js';
 import { noDecisions, type Decisions } from '../../core/model/waiver.js';
 
 export interface Session extends Source {
+  readonly policy: () => Policy;
   readonly now: Clock;
   readonly view: () => ClusterView;
 }
@@ -31,7 +33,7 @@ export async function withSession<T>(
     );
     const results = { ...source, records: source.store.records, policy: () => policy };
     const { now = Date.now } = source;
-    return await work({ ...source, now, view: () => viewResults(results, now()) });
+    return await work({ ...source, now, policy: results.policy, view: () => viewResults(results, now()) });
   } finally {
     source.close();
   }

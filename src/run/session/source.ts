@@ -1,6 +1,7 @@
 import type { Options } from '../../core/config/options.js';
 import type { Clock } from '../../core/model/clock.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
+import type { Policy } from '../../decide/view/policy.js';
 import type { Store } from '../../keep/store/store.js';
 
 /** Where a one-off command's results come from: a cluster, or files. */
@@ -18,6 +19,6 @@ export interface Source {
   readonly problems: readonly string[];
   /** False for files, which have been read, and for an account that may only read. */
   mayScan(): Promise<boolean>;
-  scan(nodes: readonly ScanNode[], ifStale: boolean): Promise<void>;
+  scan(nodes: readonly ScanNode[], ifStale: boolean, policy?: () => Policy): Promise<void>;
   close(): void;
 }

@@ -1,0 +1,37 @@
+import { ExpectedError } from '../../core/model/errors.js';
+import { lastSegment, noArchiveIn } from '../../keep/archive/chain.js';
+import { openShelf } from '../../keep/archive/open-shelf.js';
+import { replay } from '../../keep/archive/replay.js';
+import type { Audit } from '../../show/audit/audit.js';
+import { Auditor } from '../../show/audit/auditor.js';
+import { iso } from '../../show/contract/describe.js';
+import type { Context } from './context.js';
+
+/** A daemon that is at work writes a segment at least this often. */
+const longestSilence = 5 * 60_000;
+
+/** The period ends now at the latest. Without `to`, the minutes that a daemon has yet to write are left out. */
+export async function auditArchive(
+  { options, signal }: Pick<Context, 'options' | 'signal'>,
+  asked: { from: number; to?: number | undefined },
+  now: number,
+): Promise<Audit> {
+  const shelf = await openShelf(options);
+  const newest = await lastSegment(shelf);
+  if (!newest) throw noArchiveIn(shelf);
+  const archiveEnd = Date.parse(newest.header.until);
+  const present = Math.max(now, archiveEnd);
+  const to = Math.min(present, asked.to ?? (now - archiveEnd < longestSilence ? archiveEnd : now));
+  if (asked.from >= to)
+    throw new ExpectedError(
+      `Nothing is known since ${iso(asked.from)}. The archive ends at ${iso(archiveEnd)}.`,
+    );
+
+  const period = { from: asked.from, to };
+  const auditor = new Auditor(period);
+  const { state, last } = await replay(shelf, period, auditor, signal);
+  if (!state)
+    throw new ExpectedError(`Nothing is known until ${iso(to)}. The archive begins at ${last.header.from}.`);
+  const archive = { place: shelf.description, lastSegment: last.path, sha256: last.hash };
+  return auditor.finish({ archive, generatedAt: iso(now) });
+}

@@ -1,0 +1,63 @@
+import { compareText } from '../../core/model/control.js';
+import { entryOf } from '../../core/model/group-by.js';
+import { iso } from '../contract/describe.js';
+import type { Audit, Period, Slice } from './audit.js';
+
+export type Standing = 'fresh' | 'uncovered' | 'skipped';
+type Times = Record<Standing, number>;
+type Sums = Times & { nodes: number; neverCovered: number };
+
+const hour = 3_600_000;
+const mostSlices = 120;
+const noTimes = (): Times => ({ fresh: 0, uncovered: 0, skipped: 0 });
+
+/** Adds up the time of nodes, by group and along the period. */
+export class NodeHours {
+  readonly #period: Period;
+  readonly #width: number;
+  readonly #slices = Array.from({ length: mostSlices }, noTimes);
+  readonly #groups = new Map<string, Sums>();
+
+  constructor(period: Period) {
+    this.#period = period;
+    this.#width = (period.to - period.from) / mostSlices;
+  }
+
+  /** A stretch of one node, within the period. */
+  addTime(group: string, standing: Standing, from: number, to: number): void {
+    this.#of(group)[standing] += to - from;
+    const [first, last] = [(from - this.#period.from) / this.#width, (to - this.#period.from) / this.#width];
+    for (let index = Math.floor(first); index < last; index++) {
+      const slice = this.#slices[index];
+      if (slice) slice[standing] += Math.min(last, index + 1) - Math.max(first, index);
+    }
+  }
+
+  addNode(group: string, isNeverCovered: boolean): void {
+    const sums = this.#of(group);
+    sums.nodes++;
+    sums.neverCovered += Number(isNeverCovered);
+  }
+
+  groups(): Audit['groups'] {
+    return [...this.#groups]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([group, { nodes, neverCovered, fresh, uncovered, skipped }]) => ({
+        group,
+        nodes,
+        neverCovered,
+        nodeHours: (fresh + uncovered) / hour,
+        coveredNodeHours: fresh / hour,
+        skippedNodeHours: skipped / hour,
+      }));
+  }
+
+  slices(): Omit<Slice, 'episodes'>[] {
+    const edge = (index: number): string => iso(Math.round(this.#period.from + index * this.#width));
+    return this.#slices.map((nodes, index) => ({ from: edge(index), to: edge(index + 1), ...nodes }));
+  }
+
+  #of(group: string): Sums {
+    return entryOf(this.#groups, group, () => ({ ...noTimes(), nodes: 0, neverCovered: 0 }));
+  }
+}
