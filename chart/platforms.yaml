@@ -38,6 +38,22 @@ generic:
         - impersonate
       resourceNames:
         - system:authenticated
+  withObjectChecks:
+    benchmarks: ^(k3s-|rke2-)?cis-\d
+    skips:
+      - 5.1.1
+      - 5.1.2
+      - 5.1.3
+      - 5.1.4
+      - 5.1.5
+      - 5.1.6
+      - 5.2.2
+      - 5.2.3
+      - 5.2.4
+      - 5.2.5
+      - 5.2.6
+      - 5.2.9
+    auditRules: []
   hostPaths:
     - /var/lib/kubelet
     - /etc/kubernetes
@@ -125,6 +141,24 @@ eks:
     - /var/lib/kubelet
     - /etc/kubernetes
     - /etc/systemd
+  withObjectChecks:
+    benchmarks: ^eks-\d
+    skips:
+      - 4.1.1
+      - 4.1.2
+      - 4.1.3
+      - 4.1.4
+      - 4.1.5
+      - 4.1.6
+      - 4.2.1
+      - 4.2.2
+      - 4.2.3
+      - 4.2.4
+      - 4.2.5
+      - 4.3.2
+      - 4.4.1
+      - 4.5.2
+    auditRules: []
 gke:
   nodeArgs:
     - run
@@ -217,6 +251,40 @@ gke:
     - /etc/kubernetes
     - /etc/systemd
     - /home/kubernetes
+  withObjectChecks:
+    benchmarks: ^gke-\d
+    skips:
+      - 4.1.1
+      - 4.1.2
+      - 4.1.3
+      - 4.1.4
+      - 4.1.5
+      - 4.1.6
+      - 4.1.8
+      - 4.1.9
+      - 4.1.10
+      - 4.3.2
+      - 4.4.1
+      - 4.6.4
+    auditRules:
+      - apiGroups:
+          - ''
+        resources:
+          - services
+        verbs:
+          - list
+      - apiGroups:
+          - networking.k8s.io
+        resources:
+          - ingresses
+        verbs:
+          - list
+      - apiGroups:
+          - networking.gke.io
+        resources:
+          - managedcertificates
+        verbs:
+          - list
 aks:
   nodeArgs:
     - run
@@ -296,6 +364,24 @@ aks:
     - /etc/kubernetes
     - /etc/systemd
     - /etc/default
+  withObjectChecks:
+    benchmarks: ^aks-\d
+    skips:
+      - 4.1.1
+      - 4.1.2
+      - 4.1.3
+      - 4.1.4
+      - 4.1.5
+      - 4.1.6
+      - 4.2.1
+      - 4.2.2
+      - 4.2.3
+      - 4.2.4
+      - 4.2.5
+      - 4.4.2
+      - 4.5.1
+      - 4.6.3
+    auditRules: []
 k3s:
   nodeArgs:
     - --json
@@ -327,6 +413,22 @@ k3s:
       verbs:
         - get
         - list
+  withObjectChecks:
+    benchmarks: ^(k3s-|rke2-)?cis-\d
+    skips:
+      - 5.1.1
+      - 5.1.2
+      - 5.1.3
+      - 5.1.4
+      - 5.1.5
+      - 5.1.6
+      - 5.2.2
+      - 5.2.3
+      - 5.2.4
+      - 5.2.5
+      - 5.2.6
+      - 5.2.9
+    auditRules: []
   hostPaths:
     - /var/lib/kubelet
     - /etc/kubernetes
@@ -364,6 +466,22 @@ rke2:
       verbs:
         - get
         - list
+  withObjectChecks:
+    benchmarks: ^(k3s-|rke2-)?cis-\d
+    skips:
+      - 5.1.1
+      - 5.1.2
+      - 5.1.3
+      - 5.1.4
+      - 5.1.5
+      - 5.1.6
+      - 5.2.2
+      - 5.2.3
+      - 5.2.4
+      - 5.2.5
+      - 5.2.6
+      - 5.2.9
+    auditRules: []
   hostPaths:
     - /var/lib/kubelet
     - /etc/kubernetes
@@ -412,6 +530,22 @@ minimal:
         - impersonate
       resourceNames:
         - system:authenticated
+  withObjectChecks:
+    benchmarks: ^(k3s-|rke2-)?cis-\d
+    skips:
+      - 5.1.1
+      - 5.1.2
+      - 5.1.3
+      - 5.1.4
+      - 5.1.5
+      - 5.1.6
+      - 5.2.2
+      - 5.2.3
+      - 5.2.4
+      - 5.2.5
+      - 5.2.6
+      - 5.2.9
+    auditRules: []
   hostPaths:
     - /var/lib/kubelet
     - /etc/kubernetes

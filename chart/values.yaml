@@ -131,14 +131,14 @@ scanner:
 clusterScanner:
   # Without it, no pod makes the checks that call the API server.
   enabled: true
-  # Such as ['5.1.6', '5.2'], the checks that take about 0.5 s for each pod of the cluster.
+  # Quoted ids of controls or groups that nobody is to decide. They show as INFO.
   skip: []
-  # In place of the platform's arguments.
+  # In place of the platform's arguments. kube-bench then runs every audit, and keeps the rights for them.
   args: []
   extraArgs: []
   # More RBAC rules: for a custom benchmark, or for custom resources that `kubectl get all` includes.
   extraRules: []
-  # kubectl holds a list of all the cluster's pods in memory.
+  # Without object checks, kubectl holds a list of all the cluster's pods in memory.
   resources:
     requests: { cpu: 50m, memory: 128Mi }
     limits: { memory: 1Gi }

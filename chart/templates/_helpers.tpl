@@ -43,6 +43,12 @@ labels:
   {{- include "kube-bench-exporter.labels" (concat (list $root "exporter") (slice . 2)) | nindent 2 }}
 {{- end }}
 
+{{/* Not empty where the exporter decides the policy controls. A bare `off` reaches the chart as false. */}}
+{{- define "kube-bench-exporter.checksObjects" -}}
+{{- $off := has (toString .Values.config.objectChecks) (list "off" "false") }}
+{{- if and (not $off) .Values.clusterScanner.enabled (ne .Values.config.strategy "daemonset") }}true{{ end }}
+{{- end }}
+
 {{/* Prints those of a dict's fields that are not empty. */}}
 {{- define "kube-bench-exporter.fields" -}}
 {{- $set := dict }}

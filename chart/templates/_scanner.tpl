@@ -25,7 +25,7 @@ metadata:
 {{- end }}
 {{- end }}
 
-{{/* Takes root, role, name, values (that scanner's own), args, skips, and its own fields: pod, container, volumes, mounts. */}}
+{{/* Takes root, role, name, values (that scanner's own), args, skips, and its own fields: pod, container, volumes, mounts, podAnnotations, jobAnnotations. */}}
 {{- define "kube-bench-exporter.scannerTemplate" -}}
 {{- $root := .root }}
 {{- $scanner := $root.Values.scanner }}
@@ -58,13 +58,12 @@ spec:
   schedule: "0 0 1 1 *"
   jobTemplate:
     metadata:
-      labels:
-        {{- toYaml $labels | nindent 8 }}
+      {{- include "kube-bench-exporter.fields" (dict "labels" $labels "annotations" .jobAnnotations) | nindent 6 }}
     spec:
       backoffLimit: 0
       template:
         metadata:
-          {{- include "kube-bench-exporter.fields" (dict "labels" (merge (deepCopy $labels) ($scanner.podLabels | default dict)) "annotations" $scanner.podAnnotations) | nindent 10 }}
+          {{- include "kube-bench-exporter.fields" (dict "labels" (merge (deepCopy $labels) ($scanner.podLabels | default dict)) "annotations" (merge dict (.podAnnotations | default dict) ($scanner.podAnnotations | default dict))) | nindent 10 }}
         spec:
           restartPolicy: Never
           serviceAccountName: {{ include "kube-bench-exporter.cronjob" $root }}-{{ .role }}

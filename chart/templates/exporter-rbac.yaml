@@ -60,6 +60,11 @@ metadata:
   {{- end }}
 {{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" $name "subjects" $self "rules" $rules.namespace "namespace" .Release.Namespace) }}
 {{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" $name "subjects" $self "rules" $rules.cluster) }}
+{{- if include "kube-bench-exporter.checksObjects" . }}
+{{- $objects := .Files.Get "files/object-rules.yaml" | fromYaml }}
+{{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" (print $name "-objects") "subjects" $self "rules" $objects.cluster) }}
+{{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" (print $name "-objects") "subjects" $self "rules" $objects.default "namespace" "default" "foreign" true) }}
+{{- end }}
 {{- if .Values.config.nodeEvents }}
 {{- include "kube-bench-exporter.grant" (dict "root" . "component" "exporter" "name" (print $name "-events") "subjects" $self "rules" $rules.nodeEvents "namespace" "default" "foreign" true) }}
 {{- end }}

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { askKubeletCommand, kubeletAddress, readKubeletConfig } from '../../src/run/install/ask-kubelet.js';
+import { objectRules } from '../../src/run/install/object-needs.js';
 import { platforms } from '../../src/run/install/platforms.js';
 import { chartValues } from './chart/values.js';
 
@@ -11,6 +12,7 @@ export default function generate(): Record<string, string> {
       container: { command: askKubeletCommand, env: kubeletAddress },
       rules: [readKubeletConfig],
     }),
+    'chart/files/object-rules.yaml': madeFrom('object-needs.ts', objectRules),
     'chart/values.schema.json': JSON.stringify(z.toJSONSchema(chartValues, { target: 'draft-7' })),
   };
 }

@@ -1,3 +1,5 @@
+import { leftToObjectsAnnotation } from '../../src/core/model/offender.js';
+import { auditedIds } from '../../src/decide/verdicts/objects/audited-ids.js';
 import { askKubeletCommand, kubeletAddress, readKubeletConfig } from '../../src/run/install/ask-kubelet.js';
 import { accountObjects } from '../../src/run/install/rbac.js';
 import type { AdminClient } from './admin-client.js';
@@ -6,8 +8,8 @@ import { waitFor } from './wait.js';
 export interface NamespaceOptions {
   /** Creates the CronJob `kube-bench`. On by default. */
   template?: boolean;
-  /** Creates the CronJob `kube-bench-cluster`. */
-  clusterTemplate?: boolean;
+  /** Creates the CronJob `kube-bench-cluster`, which may skip the audits that object checks replace, as the chart's does. */
+  clusterTemplate?: boolean | 'leaves-to-objects';
   /** `kube-bench` asks its kubelet, as the chart's does, and has the right to. */
   askKubelet?: boolean;
   /** Merged into the pod spec of `kube-bench`. */
@@ -31,7 +33,8 @@ export async function createNamespace(
   const cronJobs = `/apis/batch/v1/namespaces/${name}/cronjobs`;
   const asking = askKubelet ? await askingScanner(admin, name) : {};
   if (template) await admin.create(cronJobs, nodeTemplate('kube-bench', { ...asking, ...podSpec }));
-  if (clusterTemplate) await admin.create(cronJobs, policiesTemplate('kube-bench-cluster'));
+  if (clusterTemplate)
+    await admin.create(cronJobs, policiesTemplate(clusterTemplate === 'leaves-to-objects'));
 }
 
 /** Makes the account, and gives the part of a pod spec that asks with it. */
@@ -61,17 +64,20 @@ export function nodeTemplate(name = 'kube-bench', podSpec: object = {}): object 
   });
 }
 
-function policiesTemplate(name = 'kube-bench-cluster'): object {
-  return suspendedCronJob(name, { containers: [scanner('run', '--targets', 'policies', '--json')] });
+function policiesTemplate(leavesToObjects: boolean): object {
+  const ids = auditedIds.cis.join(',');
+  const args = ['run', '--targets', 'policies', '--json', ...(leavesToObjects ? ['--skip', ids] : [])];
+  const annotations = leavesToObjects ? { [leftToObjectsAnnotation]: ids } : undefined;
+  return suspendedCronJob('kube-bench-cluster', { containers: [scanner(...args)] }, annotations);
 }
 
 export function scanner(...args: string[]): object {
   return { name: 'kube-bench', image: scannerImage, command: ['kube-bench', ...args] };
 }
 
-function suspendedCronJob(name: string, podSpec: object): object {
+function suspendedCronJob(name: string, podSpec: object, annotations?: object): object {
   const template = {
-    metadata: { labels: { app: 'kube-bench' } },
+    metadata: { labels: { app: 'kube-bench' }, annotations },
     spec: { restartPolicy: 'Never', ...podSpec },
   };
   return {

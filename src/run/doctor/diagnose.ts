@@ -7,23 +7,27 @@ import { clusterTemplateName } from '../../core/model/names.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { checkAdmission } from './checks/admission.js';
 import { checkCapacity, checkClusterCapacity } from './checks/capacity.js';
+import { checkClock, checkConnection } from './checks/connection.js';
 import { checkDaemonSet } from './checks/daemonset.js';
+import { checkKarpenter } from './checks/karpenter.js';
 import { checkNodes, checkPlatform, listNodes } from './checks/nodes.js';
+import { checkObjects, leavesToObjects } from './checks/objects.js';
 import { checkPermissions } from './checks/permissions.js';
-import { checkClusterTemplate, checkNodeTemplate } from './checks/templates.js';
-import { fail, ok, warn, type Diagnosis, type Finding, type Patient } from './diagnosis.js';
+import { checkBenchmark, checkClusterTemplate, checkNodeTemplate } from './checks/templates.js';
+import { warn, type Diagnosis, type Finding, type Patient } from './diagnosis.js';
 
 export type { Diagnosis } from './diagnosis.js';
 
 /** Finds what would keep scans from working, and changes nothing. Never throws. */
 export async function diagnose(patient: Patient): Promise<Diagnosis[]> {
   const { api, options, namespace, signal } = patient;
-  const diagnoses: Diagnosis[] = [{ check: 'connection', ...(await checkConnection(patient)) }];
-  if (diagnoses[0]?.level === 'fail') return diagnoses;
+  const { finding, version = '' } = await checkConnection(patient);
+  const diagnoses: Diagnosis[] = [{ check: 'connection', ...finding }];
+  if (finding.level === 'fail') return diagnoses;
 
   const run = async (check: string, find: () => Finding[] | Promise<Finding[]>): Promise<void> => {
     try {
-      diagnoses.push(...(await find()).map((finding) => ({ check, ...finding })));
+      diagnoses.push(...(await find()).map((one) => ({ check, ...one })));
     } catch (error) {
       const cure = hasStatus(error, 403) ? 'Grant the permissions named above.' : 'Try again.';
       if (!signal.aborted) diagnoses.push({ check, ...warn(`Not checked: ${messageOf(error)}`, cure) });
@@ -36,6 +40,7 @@ export async function diagnose(patient: Patient): Promise<Diagnosis[]> {
   let clusterTemplate: Template | undefined;
   let nodes = patient.nodes?.filter(({ name }) => name !== clusterNodeName);
 
+  await run('clock', () => checkClock(api.clockSkew));
   await run('permissions', () => checkPermissions(patient));
   if (options.strategy === 'daemonset') {
     await run('daemonset', () => checkDaemonSet(patient));
@@ -51,6 +56,8 @@ export async function diagnose(patient: Patient): Promise<Diagnosis[]> {
       return template ? checkClusterTemplate(patient, clusterTemplate) : [];
     });
   }
+  await run('benchmark', () => (template ? checkBenchmark(version, template.spec.template.spec) : []));
+  await run('objects', () => (clusterTemplate ? checkObjects(patient, clusterTemplate) : []));
   await run('nodes', async () => {
     nodes ??= await listNodes(patient, template);
     return [...checkNodes(nodes), ...checkPlatform(nodes, cronJob)];
@@ -60,24 +67,11 @@ export async function diagnose(patient: Patient): Promise<Diagnosis[]> {
   await run('admission', () => checkAdmission(patient, template, scanned?.[0] ?? { name: 'node', uid: '' }));
   await run('admission', () => checkAdmission(patient, clusterTemplate));
   await run('capacity', () => (template && scanned ? checkCapacity(options, scanned.length) : []));
-  await run('capacity', () => (clusterTemplate ? checkClusterCapacity(patient, clusterTemplate) : []));
+  await run('capacity', () =>
+    clusterTemplate && !leavesToObjects(clusterTemplate)
+      ? checkClusterCapacity(patient, clusterTemplate)
+      : [],
+  );
+  await run('karpenter', () => (template && nodes ? checkKarpenter(patient, nodes) : []));
   return diagnoses;
-}
-
-async function checkConnection({ api, signal }: Patient): Promise<Finding> {
-  try {
-    const { gitVersion } = await api.request<{ gitVersion: string }>('GET', '/version', {
-      signal,
-      retries: 1,
-      timeoutMs: 10_000,
-    });
-    return ok(`Kubernetes ${gitVersion} at ${api.server}.`);
-  } catch (error) {
-    return fail(
-      messageOf(error),
-      hasStatus(error, 401, 403)
-        ? 'Log in again, or get a new kubeconfig.'
-        : 'Check that the API server can be reached from here, and that --kubeconfig and --context name the right one.',
-    );
-  }
 }

@@ -32,7 +32,7 @@ export function objectsLeftOver(place: Place, wanted: readonly Manifest[]): Mani
 /** All that `bootstrap` and `kubeconfig` may have made, less the namespace. */
 export function everyObject(place: Place): Manifest[] {
   const profiles = profileNames.flatMap((profile) =>
-    profileObjects(profile, place.namespace, { cronjob: place.cronjob, strategy: 'job' }),
+    profileObjects(profile, place.namespace, { cronjob: place.cronjob, strategy: 'job', objectChecks: 'on' }),
   );
   return [anchorObject(place), ...everyScannerObject(place), ...profiles];
 }
@@ -51,5 +51,5 @@ export async function findPlatform(api: KubeApi, place: Place, signal: AbortSign
 
 /** No platform has an object that `aks` lacks. */
 function everyScannerObject(place: Place): Manifest[] {
-  return scannerObjects({ ...place, platform: 'aks', image: scannerImage });
+  return scannerObjects({ ...place, platform: 'aks', image: scannerImage, objectChecks: false });
 }

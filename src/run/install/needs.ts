@@ -48,6 +48,17 @@ export const needToStoreResults: Need = {
   rules: [rule('', ['configmaps'], write)],
 };
 
+/** The leader notes on its Lease how current its view of the cluster's objects is. */
+export function needToReadLease(cronjob: string): Need {
+  const rules = [rule('coordination.k8s.io', ['leases'], ['get'], [leaseName(cronjob)])];
+  return { purpose: "read the leader's Lease", scope: 'namespace', rules, optional: true };
+}
+
+export function needToLead(cronjob: string): Need {
+  const rules = [rule('coordination.k8s.io', ['leases'], ['get', 'update'], [leaseName(cronjob)])];
+  return { purpose: 'elect a leader', scope: 'namespace', rules };
+}
+
 export const needToPostNodeEvents: Need = {
   purpose: 'post Events on Nodes (--node-events)',
   scope: 'default',
@@ -56,20 +67,8 @@ export const needToPostNodeEvents: Need = {
 };
 
 /** For the features of `serve` that are off unless asked for. */
-export function needsOfFeatures({
-  cronjob,
-  leaderElect,
-  tls,
-  tlsSecret,
-  auth,
-  policyReports,
-}: Options): Need[] {
+export function needsOfFeatures({ cronjob, tls, tlsSecret, auth, policyReports }: Options): Need[] {
   const needs: (Need | false)[] = [
-    leaderElect && {
-      purpose: 'elect a leader',
-      scope: 'namespace',
-      rules: [rule('coordination.k8s.io', ['leases'], ['get', 'update'], [leaseName(cronjob)])],
-    },
     tls === 'self-signed' && {
       purpose: 'keep the certificate',
       scope: 'namespace',

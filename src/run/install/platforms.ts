@@ -1,5 +1,6 @@
 import { productName } from '../../core/model/names.js';
 import type { ScanNode } from '../../core/model/node.js';
+import { auditedIds } from '../../decide/verdicts/objects/audited-ids.js';
 import { rule, type Rule } from './rbac.js';
 
 // How kube-bench is run on each kind of cluster. `bootstrap` reads this; chart/platforms.yaml is generated from it.
@@ -23,6 +24,14 @@ export interface Platform {
   readonly detectionRules: readonly Rule[];
   /** What the audits of `policies` and `managedservices` ask the API server. */
   readonly auditRules: readonly Rule[];
+  readonly withObjectChecks: {
+    /** A pattern for the names of the benchmarks whose ids these are. */
+    readonly benchmarks: string;
+    /** The audits that the cluster scanner leaves to the exporter. */
+    readonly skips: readonly string[];
+    /** What its other audits still ask. */
+    readonly auditRules: readonly Rule[];
+  };
 }
 
 const kubeletPaths = ['/var/lib/kubelet', '/etc/kubernetes'];
@@ -60,6 +69,7 @@ const selfHosted = {
   clusterArgs: ['run', '--targets', 'policies', '--json'],
   detectionRules: [],
   auditRules: podsAndRoles,
+  withObjectChecks: { benchmarks: '^(k3s-|rke2-)?cis-\\d', skips: auditedIds.cis, auditRules: [] },
 };
 
 /** Every node is a worker. Skipping by id would be unsafe here: `policies` has the ids that `node` has elsewhere. */
@@ -70,6 +80,12 @@ const managed = {
   detectionRules: [],
   auditRules: [...podsAndRoles, ...workloads],
 };
+
+/** For GKE's 5.6.7, on managed certificates. */
+const ingresses = [
+  rule('networking.k8s.io', ['ingresses'], ['list']),
+  rule('networking.gke.io', ['managedcertificates'], ['list']),
+];
 
 export const platforms: Readonly<Record<PlatformName, Platform>> = {
   generic: {
@@ -88,18 +104,31 @@ export const platforms: Readonly<Record<PlatformName, Platform>> = {
     ],
     auditRules: [...podsAndRoles, askAsAnyone],
   },
-  eks: { ...managed, hostPaths: workerPaths },
+  eks: {
+    ...managed,
+    hostPaths: workerPaths,
+    withObjectChecks: { benchmarks: '^eks-\\d', skips: auditedIds.eks, auditRules: [] },
+  },
   gke: {
     ...managed,
     hostPaths: [...workerPaths, '/home/kubernetes'],
     auditRules: [
       ...managed.auditRules,
       rule('certificates.k8s.io', ['certificatesigningrequests'], read),
-      rule('networking.k8s.io', ['ingresses'], ['list']),
-      rule('networking.gke.io', ['managedcertificates'], ['list']),
+      ...ingresses,
     ],
+    withObjectChecks: {
+      benchmarks: '^gke-\\d',
+      skips: auditedIds.gke,
+      auditRules: [rule('', ['services'], ['list']), ...ingresses],
+    },
   },
-  aks: { ...managed, hostPaths: [...workerPaths, '/etc/default'], detectionRules: listNodes },
+  aks: {
+    ...managed,
+    hostPaths: [...workerPaths, '/etc/default'],
+    detectionRules: listNodes,
+    withObjectChecks: { benchmarks: '^aks-\\d', skips: auditedIds.aks, auditRules: [] },
+  },
   k3s: { ...selfHosted, hostPaths: [...workerPaths, '/var/lib/rancher', '/var/lib/cni'] },
   rke2: { ...selfHosted, hostPaths: [...workerPaths, ...cniPaths, ...accountFiles, '/var/lib/rancher'] },
   // On a read-only host, mounting a path that is not there fails the pod.

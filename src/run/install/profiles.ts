@@ -1,5 +1,13 @@
 import type { Options } from '../../core/config/options.js';
-import { needsToKnowNodes, needToReadResults, needToScan, needToStoreResults, type Need } from './needs.js';
+import {
+  needsToKnowNodes,
+  needToReadLease,
+  needToReadResults,
+  needToScan,
+  needToStoreResults,
+  type Need,
+} from './needs.js';
+import { needsToCheckObjects } from './object-needs.js';
 import { ownLabels } from './ownership.js';
 import { accountObjects, type Manifest, type Rule } from './rbac.js';
 
@@ -12,10 +20,12 @@ export const profileAccount = (cronjob: string, profile: ProfileName): string =>
 export function profileObjects(
   profile: ProfileName,
   namespace: string,
-  options: Pick<Options, 'cronjob' | 'strategy'>,
+  options: Pick<Options, 'cronjob' | 'strategy' | 'objectChecks'>,
 ): Manifest[] {
-  const needs = [...needsToKnowNodes(options), needToReadResults];
+  const needs = [...needsToKnowNodes(options), needToReadResults, needToReadLease(options.cronjob)];
   if (profile === 'ops') needs.push(needToScan(options.strategy), needToStoreResults);
+  if (profile === 'ops' && options.objectChecks !== 'off' && options.strategy !== 'daemonset')
+    needs.push(...needsToCheckObjects);
   const rulesIn = (scope: Need['scope']): Rule[] =>
     needs.filter((need) => need.scope === scope).flatMap(({ rules }) => rules);
   return accountObjects({
@@ -24,5 +34,6 @@ export function profileObjects(
     labels: ownLabels(profile),
     rules: rulesIn('namespace'),
     clusterRules: rulesIn('cluster'),
+    defaultRules: rulesIn('default'),
   });
 }

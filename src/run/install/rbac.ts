@@ -17,16 +17,19 @@ export interface Account {
   /** In its own namespace. */
   readonly rules?: readonly Rule[];
   readonly clusterRules?: readonly Rule[];
+  /** In the namespace `default`. */
+  readonly defaultRules?: readonly Rule[];
 }
 
 /** A service account, with a role and a binding for each scope in which it has rules. */
 export function accountObjects(account: Account): Manifest[] {
-  const { name, namespace, labels, rules, clusterRules } = account;
+  const { name, namespace, labels, rules, clusterRules, defaultRules } = account;
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace, labels } },
     ...grant(account, 'Role', { name, namespace, labels }, rules),
     // The namespace in the name lets installations in several namespaces coexist.
     ...grant(account, 'ClusterRole', { name: `${name}:${namespace}`, labels }, clusterRules),
+    ...grant(account, 'Role', { name: `${name}:${namespace}`, namespace: 'default', labels }, defaultRules),
   ];
 }
 
@@ -40,7 +43,7 @@ function grant(
   metadata: KubeObject['metadata'],
   rules: readonly Rule[] | undefined,
 ): Manifest[] {
-  if (!rules) return [];
+  if (!rules?.length) return [];
   const apiGroup = 'rbac.authorization.k8s.io';
   return [
     { apiVersion: `${apiGroup}/v1`, kind, metadata, rules },

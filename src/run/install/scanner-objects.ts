@@ -20,15 +20,20 @@ export interface Scanners extends NodePodChoices {
   readonly image: string;
   /** Left out, kube-bench chooses. */
   readonly benchmark?: string;
+  /** False leaves the policy controls to kube-bench. */
+  readonly objectChecks?: boolean;
 }
 
 type Role = 'node' | 'cluster';
 
 /** Both templates, each after what it needs. A test holds them equal to the chart's. */
 export function scannerObjects(scanners: Scanners): Manifest[] {
-  const { namespace, cronjob } = scanners;
+  const { namespace, cronjob, benchmark, objectChecks = true } = scanners;
   const platform = platforms[scanners.platform];
-  const detection = scanners.benchmark ? [] : platform.detectionRules;
+  const detection = benchmark ? [] : platform.detectionRules;
+  const knowsIds = !benchmark || new RegExp(platform.withObjectChecks.benchmarks).test(benchmark);
+  const { skips, auditRules } =
+    objectChecks && knowsIds ? platform.withObjectChecks : { ...platform, skips: [] };
   return [
     ...account(
       scanners,
@@ -36,20 +41,19 @@ export function scannerObjects(scanners: Scanners): Manifest[] {
       scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig],
     ),
     template(scanners, 'node', nodePod(platform, scanners)),
-    ...account(scanners, 'cluster', [...detection, ...platform.auditRules]),
+    ...account(scanners, 'cluster', [...detection, ...auditRules]),
     {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: { name: kubectlConfigName(cronjob), namespace, labels: ownLabels('cluster-scanner') },
       data: { config: stringify(kubectlConfig) },
     },
-    template(scanners, 'cluster', clusterPod(platform, cronjob)),
+    template(scanners, 'cluster', clusterPod(platform, cronjob, skips)),
   ];
 }
 
-function account({ namespace, cronjob }: Scanners, role: Role, rules: readonly Rule[]): Manifest[] {
+function account({ namespace, cronjob }: Scanners, role: Role, clusterRules: readonly Rule[]): Manifest[] {
   const labels = ownLabels(`${role}-scanner`);
-  const clusterRules = rules.length > 0 ? rules : undefined;
   return accountObjects({ name: `${cronjob}-${role}`, namespace, labels, clusterRules });
 }
 
@@ -70,6 +74,7 @@ function template(scanners: Scanners, role: Role, own: ScannerPod): Manifest {
     metadata: {
       labels: { ...labels, 'sidecar.istio.io/inject': 'false', 'kuma.io/sidecar-injection': 'disabled' },
       annotations: {
+        ...own.annotations,
         'linkerd.io/inject': 'disabled',
         'consul.hashicorp.com/connect-inject': 'false',
         'cluster-autoscaler.kubernetes.io/safe-to-evict': 'true',

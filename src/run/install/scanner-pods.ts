@@ -1,3 +1,4 @@
+import { leftToObjectsAnnotation } from '../../core/model/offender.js';
 import { askKubeletCommand, kubeletAddress } from './ask-kubelet.js';
 import { kubeconfigOf } from './kubeconfig-of.js';
 import type { Platform } from './platforms.js';
@@ -5,6 +6,7 @@ import type { Platform } from './platforms.js';
 /** What the pods of the two templates differ in. chart/values.yaml gives the reasons for each setting. */
 export interface ScannerPod {
   readonly args: readonly string[];
+  readonly annotations?: Record<string, string>;
   readonly pod: object;
   readonly container: object;
   readonly volumes: readonly object[];
@@ -27,7 +29,7 @@ export function nodePod(
 ): ScannerPod {
   const predatesRecursiveReadOnly = Number(/^v1\.(\d+)/.exec(version)?.[1]) < 31;
   return {
-    args: nodeSkips.length > 0 ? [...nodeArgs, '--skip', nodeSkips.join(',')] : nodeArgs,
+    args: skipping(nodeArgs, nodeSkips),
     pod: {
       hostPID: true,
       tolerations: [{ operator: 'Exists' }],
@@ -50,9 +52,14 @@ export function nodePod(
   };
 }
 
-export function clusterPod({ clusterArgs }: Platform, cronjob: string): ScannerPod {
+export function clusterPod(
+  { clusterArgs }: Platform,
+  cronjob: string,
+  leftToObjects: readonly string[],
+): ScannerPod {
   return {
-    args: clusterArgs,
+    args: skipping(clusterArgs, leftToObjects),
+    ...(leftToObjects.length > 0 && { annotations: { [leftToObjectsAnnotation]: leftToObjects.join(',') } }),
     pod: {
       nodeSelector: { 'kubernetes.io/os': 'linux' },
       securityContext: { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, seccompProfile },
@@ -68,6 +75,10 @@ export function clusterPod({ clusterArgs }: Platform, cronjob: string): ScannerP
     volumes: [{ name: 'kubectl', configMap: { name: kubectlConfigName(cronjob) } }],
     mounts: [{ name: 'kubectl', mountPath: '/etc/kubectl', readOnly: true }],
   };
+}
+
+function skipping(args: readonly string[], ids: readonly string[]): readonly string[] {
+  return ids.length > 0 ? [...args, '--skip', ids.join(',')] : args;
 }
 
 export const kubectlConfigName = (cronjob: string): string => `${cronjob}-kubectl`;

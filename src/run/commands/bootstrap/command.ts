@@ -5,6 +5,7 @@ export const bootstrap: CommandDefinition = {
   name: 'bootstrap',
   summary: 'create or repair the scan templates and their RBAC, without Helm',
   notes: `Each run undoes changes made to its objects by hand. To keep your own, apply the YAML of --dry-run yourself.
+Unless given --object-checks off, it leaves the policy controls to object checks, so whoever scans needs their rights.
 
 Examples:
   kube-bench-exporter bootstrap -n kube-bench && kube-bench-exporter scan -n kube-bench

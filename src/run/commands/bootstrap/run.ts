@@ -54,7 +54,13 @@ export async function run({ options, flags, signal }: CommandContext): Promise<E
 
   const platform = chosen.platform ?? (api ? await findPlatform(api, place, signal) : 'generic');
   const server = await api?.request<{ gitVersion: string }>('GET', '/version', { signal });
-  const scanners = scannerObjects({ ...place, ...chosen, platform, version: server?.gitVersion });
+  const scanners = scannerObjects({
+    ...place,
+    ...chosen,
+    platform,
+    version: server?.gitVersion,
+    objectChecks: options.objectChecks !== 'off',
+  });
   await reconciler?.refuseForeign(
     scanners,
     'Scan with them as they are, or choose another --namespace or --cronjob.',

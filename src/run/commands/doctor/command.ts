@@ -3,7 +3,7 @@ import { jsonFlag, type CommandDefinition } from '../definition.js';
 export const doctor: CommandDefinition = {
   name: 'doctor',
   summary:
-    'check configuration, connection, RBAC, templates, admission and capacity, and say how to mend each fault',
+    'check configuration, connection, RBAC, templates, admission, capacity and kubelets, and say how to mend each fault',
   notes: `It changes nothing, and checks the permissions of whoever runs it. Exit 1 means a fault; warnings leave it 0.
 
 Examples:

@@ -1,20 +1,27 @@
 import { diagnose } from '../../doctor/diagnose.js';
-import { fail, type Diagnosis } from '../../doctor/diagnosis.js';
+import { fail, warn, type Diagnosis, type Finding } from '../../doctor/diagnosis.js';
 import { KubeError } from '../../../core/kube/api.js';
 import { connect } from '../../../core/kube/connect.js';
-import { ExpectedError } from '../../../core/model/errors.js';
+import { ExpectedError, messageOf } from '../../../core/model/errors.js';
 import { plural } from '../../../core/model/text.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { findInstallation } from '../../session/installation.js';
 import { checkConfiguration } from '../../doctor/checks/configuration.js';
+import { checkKubelets } from '../../doctor/checks/kubelets.js';
+import { withSession } from '../../session/session.js';
 import { columnsOf } from '../../../show/report/terminal.js';
+
+const neededToRead = ['configuration', 'connection'];
 
 export async function run(context: CommandContext): Promise<ExitCode> {
   const { options, flags, signal } = context;
   const diagnoses = [
-    ...(await checkConfiguration(options)).map((finding) => ({ check: 'configuration', ...finding })),
+    ...filed('configuration', await checkConfiguration(options)),
     ...(options.strategy === 'file' ? [] : await diagnoseCluster(context)),
   ];
+  const canRead = !diagnoses.some(({ check, level }) => level === 'fail' && neededToRead.includes(check));
+  if (canRead && !options.input?.includes('-'))
+    diagnoses.push(...filed('kubelets', await diagnoseResults(context)));
   signal.throwIfAborted();
   console.log(flags.json ? diagnoses.map((one) => JSON.stringify(one)).join('\n') : describe(diagnoses));
   return diagnoses.some(({ level }) => level === 'fail') ? exitCodes.failed : exitCodes.done;
@@ -42,6 +49,18 @@ async function diagnoseCluster(context: CommandContext): Promise<Diagnosis[]> {
       },
     ];
   }
+}
+
+async function diagnoseResults(context: CommandContext): Promise<Finding[]> {
+  try {
+    return await withSession(context, false, ({ view }) => Promise.resolve(checkKubelets(view().nodes)));
+  } catch (error) {
+    return [warn(`Not checked: ${messageOf(error)}`, 'Let this account read the stored results.')];
+  }
+}
+
+function filed(check: string, findings: readonly Finding[]): Diagnosis[] {
+  return findings.map((finding) => ({ check, ...finding }));
 }
 
 function describe(diagnoses: readonly Diagnosis[]): string {

@@ -12,7 +12,7 @@ const requestsPerScan = 5;
 /** What the Job controller's default rate limit lets through, for all the cluster's Jobs together. */
 const jobsPerSecond = 5;
 /** Results fall due from 70 % of the TTL on, so a round has to fit in that. */
-const usableTtl = 0.7;
+export const usableTtl = 0.7;
 
 /** The CIS benchmark's `policies` runs kubectl several times, and prints some lines, for each pod. */
 const secondsPerPod = 0.5;
@@ -54,11 +54,11 @@ export async function checkClusterCapacity(patient: Patient, { name, spec }: Tem
   if (pods === undefined) return [ok(`${covers}. This account may not count the cluster's.`)];
   if (pods <= most) return [ok(`${covers}; the cluster has ${pods}.`)];
 
-  const skip = 'leave out the checks made pod by pod: --skip 5.1.6,5.2 (clusterScanner.skip in the chart)';
+  const skip = 'leave the checks made pod by pod to object checks, as the chart and bootstrap do by default';
   const hours = Math.ceil((pods * secondsPerPod) / 3600);
   return [
     pods * bytesPerPod > rotatedLogBytes
-      ? warn(`${covers}; with ${pods}, the kubelet would rotate its log.`, `In its arguments, ${skip}.`)
+      ? warn(`${covers}; with ${pods}, the kubelet would rotate its log.`, `In the template, ${skip}.`)
       : warn(
           `${covers} in its ${spoken(deadline)}; the cluster has ${pods}.`,
           `Allow ${hours}h in --cluster-job-timeout and in any activeDeadlineSeconds of the template, or ${skip}.`,
@@ -75,6 +75,6 @@ async function countPods(patient: Patient): Promise<number | undefined> {
   return items.length + (metadata.remainingItemCount ?? 0);
 }
 
-function spoken(seconds: number): string {
+export function spoken(seconds: number): string {
   return prettyMs(seconds * 1000, { unitCount: 2, secondsDecimalDigits: 0 });
 }

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { configMaps } from '../../../core/kube/collections.js';
+import { groupBy } from '../../../core/model/group-by.js';
 import { anchorName } from '../../../core/model/names.js';
 import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
 import * as needs from '../../install/needs.js';
@@ -9,19 +10,13 @@ import { isAllowed, rulesInNamespace, type Permission } from './access.js';
 export async function checkPermissions(patient: Patient): Promise<Finding[]> {
   const [needed, granted] = await Promise.all([neededBy(patient), rulesInNamespace(patient)]);
   const findings: Finding[] = [];
-  for (const { purpose, scope, rules, optional } of needed) {
-    const namespace = { namespace: patient.namespace, default: 'default', cluster: undefined }[scope];
-    // One review of the namespace answers most. It may be incomplete, so what it lacks is asked singly.
-    const doubtful = rules
-      .flatMap(permissionsIn)
-      .filter((one) => scope !== 'namespace' || !granted.some((rule) => grants(rule, one)));
-    const answers = await pMap(doubtful, (one) => isAllowed(patient, one, namespace), { concurrency: 4 });
-    const missing = doubtful.filter((_, index) => !answers[index]);
-    if (missing.length === 0) continue;
+  for (const need of needed) {
+    const [lacked] = await lackedFor(patient, need, granted);
+    if (!lacked) continue;
     findings.push(
-      (optional ? warn : fail)(
-        `To ${purpose}, this account lacks ${describe(missing)} ${namespace ? `in namespace "${namespace}"` : 'cluster-wide'}.`,
-        `Grant that in a ${namespace ? 'Role' : 'ClusterRole'}. The chart does so for the exporter; for a person, run: kube-bench-exporter kubeconfig --profile ops -n ${patient.namespace}`,
+      (need.optional ? warn : fail)(
+        `To ${need.purpose}, this account lacks ${lacked}.`,
+        `Grant that in a ${need.scope === 'cluster' ? 'ClusterRole' : 'Role'}. The chart does so for the exporter; for a person, run: kube-bench-exporter kubeconfig --profile ops -n ${patient.namespace}`,
       ),
     );
   }
@@ -29,6 +24,23 @@ export async function checkPermissions(patient: Patient): Promise<Finding[]> {
   return [
     ok(`This account may ${new Intl.ListFormat('en-GB').format(needed.map(({ purpose }) => purpose))}.`),
   ];
+}
+
+/** Nothing, or one phrase: `get on pods/log in namespace "audit"`. `granted` is of the exporter's namespace. */
+export async function lackedFor(
+  patient: Patient,
+  { scope, rules }: needs.Need,
+  granted: readonly Partial<Rule>[] = [],
+): Promise<string[]> {
+  const namespace = { namespace: patient.namespace, default: 'default', cluster: undefined }[scope];
+  // One review of the namespace answers most. It may be incomplete, so what it lacks is asked singly.
+  const doubtful = rules
+    .flatMap(permissionsIn)
+    .filter((one) => scope !== 'namespace' || !granted.some((rule) => grants(rule, one)));
+  const answers = await pMap(doubtful, (one) => isAllowed(patient, one, namespace), { concurrency: 4 });
+  const missing = doubtful.filter((_, index) => !answers[index]);
+  if (missing.length === 0) return [];
+  return [`${describe(missing)} ${namespace ? `in namespace "${namespace}"` : 'cluster-wide'}`];
 }
 
 async function neededBy({ api, options, namespace, signal, serving }: Patient): Promise<needs.Need[]> {
@@ -39,6 +51,7 @@ async function neededBy({ api, options, namespace, signal, serving }: Patient): 
     ...needs.needsToKnowNodes(options),
     needs.needToScan(options.strategy),
     ...(inCluster ? [needs.needToReadResults, needs.needToStoreResults] : []),
+    ...(options.leaderElect || (serving && inCluster) ? [needs.needToLead(options.cronjob)] : []),
     ...needs.needsOfFeatures(options),
     ...(serving && options.nodeEvents ? [needs.needToPostNodeEvents] : []),
   ];
@@ -61,12 +74,14 @@ function grants(rule: Partial<Rule>, { verb, group, resource, name = '' }: Permi
   );
 }
 
-/** `create, delete on jobs.batch; get on pods/log`. */
+/** `create, delete on jobs.batch; list on pods, roles.rbac.authorization.k8s.io`. */
 function describe(permissions: readonly Permission[]): string {
   const verbs = new Map<string, Set<string>>();
   for (const { verb, group, resource } of permissions) {
     const kind = group ? `${resource}.${group}` : resource;
     verbs.set(kind, (verbs.get(kind) ?? new Set<string>()).add(verb));
   }
-  return [...verbs].map(([kind, set]) => `${[...set].join(', ')} on ${kind}`).join('; ');
+  return [...groupBy([...verbs], ([, set]) => [...set].join(', '))]
+    .map(([alike, kinds]) => `${alike} on ${kinds.map(([kind]) => kind).join(', ')}`)
+    .join('; ');
 }

@@ -58,7 +58,7 @@ export function forcedTargets(pod: PodSpec): string[] | undefined {
 }
 
 /** Looks into `sh -c` too. Our own script only passes its arguments on. */
-function wordsOf(pod: PodSpec): string[] {
+export function wordsOf(pod: PodSpec): string[] {
   const { command = ['kube-bench'], args = [] } = scannerOf(pod);
   return [...command, ...args]
     .filter((part) => part !== askKubeletScript)

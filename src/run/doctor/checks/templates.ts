@@ -1,9 +1,11 @@
 import type { Template } from '../../../collect/cluster/template.js';
-import { scannerOf } from '../../../collect/cluster/workloads.js';
+import { scannerOf, type PodSpec } from '../../../collect/cluster/workloads.js';
 import { isClusterTarget } from '../../../core/model/control.js';
 import { clusterTemplateName } from '../../../core/model/names.js';
+import { newerThanKubeBench } from '../../../decide/verdicts/benchmark.js';
+import { scannerImage } from '../../install/platforms.js';
 import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
-import { forcedTargets, nodePodFaults, outputFaults } from './scanner-pod.js';
+import { forcedTargets, nodePodFaults, outputFaults, wordsOf } from './scanner-pod.js';
 
 export function checkNodeTemplate(
   { options, namespace }: Patient,
@@ -35,6 +37,21 @@ export function checkClusterTemplate({ options }: Patient, template: Template | 
     );
   }
   return judged(template, faults);
+}
+
+/** Says nothing once the user has chosen a benchmark, or a later release of kube-bench, whose reach is not known. */
+export function checkBenchmark(version: string, pod: PodSpec): Finding[] {
+  const warning = newerThanKubeBench(version);
+  const releaseOf = (image = ''): string => /:v?(\d+\.\d+\.\d+)/.exec(image)?.[1] ?? '';
+  const isLater =
+    releaseOf(scannerOf(pod).image).localeCompare(releaseOf(scannerImage), 'en', { numeric: true }) > 0;
+  if (!warning || isLater || wordsOf(pod).some((word) => /^--(benchmark|version)\b/.test(word))) return [];
+  return [
+    warn(
+      warning,
+      "Set the chart's scanner.benchmark or scanner.image, or run bootstrap with --benchmark or --image.",
+    ),
+  ];
 }
 
 function judged({ name, namespace, suspended, spec }: Template, faults: Finding[]): Finding[] {

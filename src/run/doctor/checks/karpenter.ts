@@ -1,0 +1,63 @@
+import parseDuration from 'parse-duration';
+import { hasStatus, type KubeObject } from '../../../core/kube/api.js';
+import type { ScanNode } from '../../../core/model/node.js';
+import { someOf } from '../../../core/model/text.js';
+import { ok, warn, type Finding, type Patient } from '../diagnosis.js';
+import { isAllowed } from './access.js';
+import { spoken, usableTtl } from './capacity.js';
+
+export interface NodePool extends KubeObject {
+  spec?: { disruption?: { consolidateAfter?: string } };
+}
+
+const group = 'karpenter.sh';
+const poolLabel = `${group}/nodepool`;
+
+/** Karpenter starts a node's `consolidateAfter` anew whenever a pod ends there, unless it is a DaemonSet's. */
+export async function checkKarpenter(patient: Patient, nodes: readonly ScanNode[]): Promise<Finding[]> {
+  const { api, options, signal } = patient;
+  if (!(await isAllowed(patient, { verb: 'list', group, resource: 'nodepools' }))) {
+    return nodes.some(({ labels }) => poolLabel in labels)
+      ? [
+          ok(
+            "This account may not list NodePools, so Karpenter's consolidateAfter was not compared with the TTL.",
+          ),
+        ]
+      : [];
+  }
+  const pools: NodePool[] = [];
+  try {
+    for await (const pool of api.list<NodePool>(
+      { apiVersion: `${group}/v1`, plural: 'nodepools' },
+      { signal },
+    ))
+      pools.push(pool);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+  }
+  return judgePools(pools, nodes, options.ttl);
+}
+
+export function judgePools(pools: readonly NodePool[], nodes: readonly ScanNode[], ttl: number): Finding[] {
+  const gap = ttl * usableTtl;
+  const held = pools.filter((pool) => waitOf(pool) >= gap && !isLeftAlone(pool, nodes));
+  if (held.length === 0) return pools.length > 0 ? [ok('Scans leave every NodePool time to shrink.')] : [];
+  const names = held.map(({ metadata, spec }) => `${metadata.name} (${spec?.disruption?.consolidateAfter})`);
+  const minutes = Math.ceil((2 * Math.max(...held.map(waitOf))) / 60_000);
+  return [
+    warn(
+      `A node may be scanned every ${spoken(gap / 1000)}, and each scan restarts Karpenter's consolidateAfter. These NodePools may never shrink: ${someOf(names)}.`,
+      `Use --ttl ${minutes}m, or a consolidateAfter of at most ${spoken(ttl / 2000).replace(' ', '')}, or --strategy daemonset.`,
+    ),
+  ];
+}
+
+/** `Never` counts as no wait: such a pool does not shrink anyway. */
+function waitOf({ spec }: NodePool): number {
+  return parseDuration(spec?.disruption?.consolidateAfter ?? '') ?? 0;
+}
+
+function isLeftAlone({ metadata }: NodePool, nodes: readonly ScanNode[]): boolean {
+  const own = nodes.filter(({ labels }) => labels[poolLabel] === metadata.name);
+  return own.length > 0 && own.every(({ skip }) => skip);
+}
