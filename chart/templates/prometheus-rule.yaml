@@ -13,9 +13,9 @@
     {{- range .rules }}
       {{- if .alert }}
         {{- $unknown = without $unknown .alert }}
-        {{- $labels := merge dict ($values.ruleLabels | default dict) (.labels | default dict) (dict "namespace" $.Release.Namespace) }}
+        {{- $labels := merge dict ($values.ruleLabels | default dict) (dict "namespace" $.Release.Namespace) (.labels | default dict) }}
         {{- /* An AlertmanagerConfig sees only the alerts of its own namespace. An offender's comes first. */}}
-        {{- if contains "object_namespace" .expr }}
+        {{- if (.labels).namespace }}
           {{- $_ := set $labels "namespace" (printf "{{ or $labels.object_namespace %q }}" $labels.namespace) }}
         {{- end }}
         {{- $_ := set . "labels" $labels }}

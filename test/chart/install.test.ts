@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { platformNames } from '../../src/run/install/platforms.js';
 import { AdminClient } from '../../tools/sandbox/admin-client.js';
@@ -124,6 +125,42 @@ test.serial(
   },
 );
 
+test.serial(
+  'doctor says what the released chart misses, and an upgrade with its values mends that',
+  async (t) => {
+    const released = fileURLToPath(new URL('released-0.1.0.tgz', import.meta.url));
+    await sandbox.createNamespace('old', { template: false });
+    await helmIn('old', 'install', 'kube-bench', released, '--set', 'config.ttl=2h');
+    const doctor = async ({ daemon, env }, confirmed) => {
+      await daemon.until(
+        (scrape) =>
+          everyNodeFresh(scrape) &&
+          scrape.all('kube_bench_node_kubelet_confirmed').filter(({ value }) => value === confirmed)
+            .length === 3,
+      );
+      return (await runCli(['doctor'], { env })).stdout;
+    };
+
+    const before = await serve(t, 'old');
+    const said = await doctor(before, 0);
+    t.regex(
+      said,
+      /WARN +objects .* lacks list, watch on pods, .* no offender is named.*\n.*Upgrade the chart/,
+    );
+    t.regex(said, /WARN +kubelets .* on 3 of 3 nodes.* did not ask.*\n.*Upgrade the chart/);
+    t.regex(said, /0 faults, 2 warnings/);
+    await before.daemon.stop();
+
+    await helmIn('old', 'upgrade', 'kube-bench', chartPath, '--reuse-values');
+    const after = await serve(t, 'old');
+    t.regex(
+      await doctor(after, 1),
+      /decided from the cluster's objects.*TTL is 2h.*confirmed on 3 of 3 nodes.*0 faults, 0 warnings/s,
+    );
+    await after.daemon.until((scrape) => scrape.one('kube_bench_control_offenders'));
+  },
+);
+
 test.serial('secured, it answers only its scraper, and an upgrade keeps its certificate', async (t) => {
   const secure = { enabled: true, scrapers: [{ name: 'default', namespace: 'secured' }] };
   await install('secured', { secure }, { release: 'cis' });
@@ -147,7 +184,7 @@ test.serial('secured, it answers only its scraper, and an upgrade keeps its cert
   t.regex(fromLaptop.stdout, /CronJob "cis-kube-bench" runs/);
 });
 
-test.serial("the exporter's account reaches no Secret, and nothing outside its namespace", async (t) => {
+test.serial("the exporter's account reaches no Secret, and outside its namespace only lists", async (t) => {
   const allowed = await allowedOf(sandbox, 'system:serviceaccount:generic:kube-bench-exporter', [
     'create jobs.batch generic',
     'create jobs.batch default',
@@ -162,24 +199,39 @@ test.serial("the exporter's account reaches no Secret, and nothing outside its n
     'update cronjobs.batch generic',
     'patch nodes',
     'get nodes/proxy',
+    'list configmaps',
+    'list secrets default',
+    'update clusterrolebindings.rbac.authorization.k8s.io',
   ]);
-  t.deepEqual(allowed, ['create jobs.batch generic']);
+  t.deepEqual(allowed, ['create jobs.batch generic', 'list pods']);
 });
 
 test.serial(
-  'node scanners may list nodes only where kube-bench needs that to tell the platform',
+  "node scanners may read kubelets' settings, and list nodes only where kube-bench tells the platform by them",
   async (t) => {
     const of = (platform) =>
       allowedOf(sandbox, `system:serviceaccount:${platform}:kube-bench-node`, [
+        'get nodes/configz',
+        'get nodes/proxy',
         'list nodes',
         'list pods',
         'list secrets',
       ]);
-    t.deepEqual([await of('aks'), await of('eks')], [['list nodes'], []]);
+    t.deepEqual(
+      [await of('aks'), await of('eks')],
+      [['get nodes/configz', 'list nodes'], ['get nodes/configz']],
+    );
   },
 );
 
-test.serial("the cluster scanner's account can ask what the benchmarks' audits ask", async (t) => {
+test.serial("the cluster scanner's account can ask what its audits ask, and no more", async (t) => {
+  const asks = ['list pods', 'list clusterroles.rbac.authorization.k8s.io', 'list services'];
+  const allowedIn = (platform) =>
+    allowedOf(sandbox, `system:serviceaccount:${platform}:kube-bench-cluster`, asks);
+  t.deepEqual([await allowedIn('generic'), await allowedIn('gke')], [[], ['list services']]);
+
+  for (const platform of ['generic', 'gke'])
+    await upgrade(platform, { platform, config: { objectChecks: 'off' } });
   const as = async (platform, command) =>
     kubectl((await sandbox.serviceAccount(platform, 'kube-bench-cluster')).kubeconfig, ...command.split(' '));
   t.is(await as('generic', 'auth can-i create pods -A --as=system:authenticated'), 'no');

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { loadOptions } from '../../src/core/config/load-options.js';
+import { ownObjectsAnnotation } from '../../src/core/model/offender.js';
 import { platformNames, scannerImage } from '../../src/run/install/platforms.js';
 import { scannerObjects } from '../../src/run/install/scanner-objects.js';
 import { parseWaivers } from '../../src/decide/waivers/parse-waivers.js';
@@ -39,22 +40,33 @@ function essence(objects) {
       platform: metadata.labels['kube-bench-exporter/platform'],
     },
   ]);
-  return JSON.parse(JSON.stringify(Object.fromEntries(entries)));
+  const json = JSON.stringify(Object.fromEntries(entries));
+  // bootstrap deploys no exporter.
+  return JSON.parse(json, (_, value) => (value?.[ownObjectsAnnotation] ? undefined : value));
 }
 
-for (const [platform, benchmark] of [...platformNames.map((name) => [name]), ['aks', 'aks-1.7']]) {
+const place = { namespace: 'audit', cronjob: 'kube-bench', image: scannerImage };
+const isScanner = ({ metadata }) => metadata.labels['app.kubernetes.io/component'].endsWith('-scanner');
+
+for (const [platform, benchmark] of [
+  ...platformNames.map((name) => [name]),
+  ['aks', 'aks-1.7'],
+  ['generic', 'rke-cis-1.7'],
+]) {
   test(`the chart and bootstrap make the same scanners for ${benchmark ?? platform}`, async (t) => {
     const objects = await render({ platform, scanner: { benchmark } });
-    const scanners = objects.filter(({ metadata }) =>
-      metadata.labels['app.kubernetes.io/component'].endsWith('-scanner'),
-    );
-    const place = { namespace: 'audit', cronjob: 'kube-bench' };
     t.deepEqual(
-      essence(scanners),
-      essence(scannerObjects({ ...place, platform, benchmark, image: scannerImage })),
+      essence(objects.filter(isScanner)),
+      essence(scannerObjects({ ...place, platform, benchmark })),
     );
   });
 }
+
+test('the chart and bootstrap make the same scanners with neither kubelets nor objects asked', async (t) => {
+  const objects = await render({ scanner: { kubeletConfig: false }, config: { objectChecks: 'off' } });
+  const chosen = { platform: 'generic', kubeletConfig: false, objectChecks: false };
+  t.deepEqual(essence(objects.filter(isScanner)), essence(scannerObjects({ ...place, ...chosen })));
+});
 
 test("the chart passes Helm's lint, and has the package's version", async (t) => {
   await helm(['lint', '--strict', chartPath]);
@@ -120,6 +132,13 @@ for (const [what, values, message] of [
   ['replicas that share no store', { replicas: 2, config: { store: 'dir' } }, /config.store=cluster/],
   ['a volume that nothing uses', { persistence: { enabled: true } }, /config.store=dir/],
   ['a custom benchmark without a name', { scanner: { benchmarkConfigMap: 'mine' } }, /scanner.benchmark,/],
+  ['an archive in two places', { archive: { bucket: 'a', volume: { enabled: true } } }, /not both/],
+  ['an archive key with no archive', { archive: { keySecret: 'signing' } }, /archive.bucket/],
+  [
+    'an archive that only one replica can reach',
+    { replicas: 2, archive: { volume: { enabled: true } } },
+    /ReadWriteMany/,
+  ],
   ['an unknown alert', { prometheusRule: { enabled: true, disabled: ['KubeBenchTypo'] } }, /KubeBenchTypo/],
 ]) {
   test(`the chart refuses ${what}`, async (t) => {
@@ -188,9 +207,11 @@ test('rules and dashboards arrive as they are in their files', async (t) => {
     dashboards.map(({ data }) => JSON.parse(Object.values(data)[0])),
     read('dashboards'),
   );
+  const butNamespace = (groups) =>
+    JSON.parse(JSON.stringify(groups), (key, value) => (key === 'namespace' ? undefined : value));
   t.deepEqual(
-    find(objects, 'PrometheusRule').spec.groups,
-    read('alerts').flatMap(({ groups }) => groups),
+    butNamespace(find(objects, 'PrometheusRule').spec.groups),
+    butNamespace(read('alerts').flatMap(({ groups }) => groups)),
   );
 });
 

@@ -53,10 +53,10 @@ test('a second run changes nothing, and a later one repairs just what was damage
     metadata: { labels: { team: 'a' } },
     spec,
   });
-  await sandbox.admin.delete(`${rbac}/clusterroles/kube-bench-cluster:damaged`);
+  await sandbox.admin.delete(`${rbac}/clusterroles/kube-bench-node:damaged`);
   const repair = await run('bootstrap', 'damaged');
   t.deepEqual(linesWith('updated', repair), ['cronjob/kube-bench updated']);
-  t.deepEqual(linesWith('created', repair), ['clusterrole/kube-bench-cluster:damaged created']);
+  t.deepEqual(linesWith('created', repair), ['clusterrole/kube-bench-node:damaged created']);
   const repaired = await sandbox.admin.get(cronJob('damaged'));
   t.like(repaired, { metadata: { uid: metadata.uid, labels: { team: 'a' } }, spec: { suspend: true } });
   t.like(podOf(repaired), { hostPID: true, nodeName: undefined });

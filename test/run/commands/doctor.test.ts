@@ -1,9 +1,10 @@
 import { writeKubeconfig } from '../../../tools/sandbox/kubeconfig.js';
 import { scanner } from '../../../tools/sandbox/namespace.js';
 import { runCli } from '../../support/cli.js';
+import { eventually } from '../../support/eventually.js';
 import { testNeeding } from '../../support/needs.js';
 import { useSandbox } from '../../support/sandbox.js';
-import { tempFile } from '../../support/temp.js';
+import { tempFile, tempFolder } from '../../support/temp.js';
 
 const test = await testNeeding('control-plane');
 const sandbox = useSandbox(test);
@@ -58,6 +59,58 @@ test.serial('nodes that call for another platform, or are not ready, are warning
   t.regex(said, /warn nodes: .*--platform aks/);
   const detected = await runCli(['bootstrap', '-n', 'detected', '--kubeconfig', sandbox.kubeconfig]);
   t.regex(detected.stdout, /Set up for platform aks/);
+});
+
+test.serial(
+  'kubelets that did not confirm their settings are counted by cause, each with its cure',
+  async (t) => {
+    await sandbox.createNamespace('asking', { askKubelet: true });
+    await sandbox.nodes.add('old-1', 'old-2');
+    t.teardown(() => sandbox.nodes.delete('old-1', 'old-2'));
+    for (const node of ['old-1', 'old-2']) sandbox.kubelets.behave(node, { configz: 'refuses' });
+    sandbox.kubelets.behave('gpu-1', { configz: 'hangs' });
+    const store = ['--cache-dir', tempFolder()];
+    await runCli(['scan', '-n', 'asking', '--kubeconfig', sandbox.kubeconfig, ...store]);
+
+    const { exitCode, said, faults } = await doctor('asking', store);
+    t.deepEqual([exitCode, faults.length], [0, 2]);
+    t.regex(
+      said,
+      /warn kubelets: .* 3 of 4 nodes.* On 2 nodes the kubelet refused.*: old-1, old-2. -> .*1\.33/,
+    );
+    t.regex(said, /warn kubelets: .* On 1 node the kubelet did not answer: gpu-1. -> .*10250/);
+  },
+);
+
+test('a template that leaves controls to object checks that are off is a fault', async (t) => {
+  await sandbox.createNamespace('unchecked', { clusterTemplate: 'leaves-to-objects' });
+  const { said } = await doctor('unchecked', ['--object-checks', 'off']);
+  t.regex(said, /fail objects: Object checks are off, but .* those controls are ERROR/);
+});
+
+test('a NodePool that scans would keep from shrinking is a warning', async (t) => {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await sandbox.admin.create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
+    metadata: { name: 'nodepools.karpenter.sh' },
+    spec: {
+      group: 'karpenter.sh',
+      scope: 'Cluster',
+      names: { kind: 'NodePool', plural: 'nodepools' },
+      versions: [{ name: 'v1', served: true, storage: true, schema }],
+    },
+  });
+  const pool = {
+    apiVersion: 'karpenter.sh/v1',
+    kind: 'NodePool',
+    metadata: { name: 'general' },
+    spec: { disruption: { consolidateAfter: '10m' } },
+  };
+  await eventually(() => sandbox.admin.create('/apis/karpenter.sh/v1/nodepools', pool));
+  await sandbox.createNamespace('scaled');
+  t.regex(
+    (await doctor('scaled', ['--ttl', '10m'])).said,
+    /warn karpenter: .*general \(10m\). -> Use --ttl 20m/,
+  );
 });
 
 test('a missing template names the command that makes it', async (t) => {

@@ -25,7 +25,7 @@ const beyondBoth = [
   'update cronjobs.batch audit',
   'create pods/exec audit',
   'create serviceaccounts/token audit',
-  'list pods',
+  'list secrets',
   'patch nodes',
 ];
 
@@ -43,8 +43,12 @@ test.serial('ops scans, passes doctor, and is refused the rest', async (t) => {
   t.is(sandbox.kubelets.runs({ node: 'worker-1' }).length, 1);
   t.regex((await run('doctor')).stdout, /0 faults, 0 warnings/);
   t.deepEqual(
-    await allowedOf(sandbox, 'system:serviceaccount:audit:cis-ops', [...beyondBoth, 'list nodes']),
-    ['list nodes'],
+    await allowedOf(sandbox, 'system:serviceaccount:audit:cis-ops', [
+      ...beyondBoth,
+      'list nodes',
+      'list pods',
+    ]),
+    ['list nodes', 'list pods'],
   );
 });
 
@@ -66,6 +70,7 @@ test.serial('readonly reads results, answers status from the store, and is refus
     await allowedOf(sandbox, 'system:serviceaccount:audit:cis-readonly', [
       ...beyondBoth,
       ...writes,
+      'list pods',
       'list nodes',
     ]),
     ['list nodes'],

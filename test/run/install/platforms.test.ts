@@ -16,7 +16,11 @@ test("a node's version, labels and image tell its platform", (t) => {
 });
 
 test('no scanner may write, or read Secrets or ConfigMaps', (t) => {
-  const rules = Object.values(platforms).flatMap((one) => [...one.detectionRules, ...one.auditRules]);
+  const rules = Object.values(platforms).flatMap((one) => [
+    ...one.detectionRules,
+    ...one.auditRules,
+    ...one.withObjectChecks.auditRules,
+  ]);
   for (const { resources, verbs, resourceNames } of rules) {
     t.false(resources.some((resource) => ['*', 'secrets', 'configmaps'].includes(resource)));
     if (verbs.includes('impersonate'))
