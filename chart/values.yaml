@@ -54,7 +54,7 @@ reviews: []
 # In place of both, a ConfigMap of your own, with the key waivers.yaml.
 existingWaiversConfigMap: ''
 
-# Keeps every past state, for `report --at` and `audit` (docs/archive.md). Set `bucket`, or enable `volume`.
+# Keeps every past state, for `report --at` and `audit` (docs/audit.md). Set `bucket`, or enable `volume`.
 archive:
   # Such as s3://audit/production.
   bucket: ''

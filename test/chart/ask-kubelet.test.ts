@@ -14,7 +14,7 @@ import { tempFolder } from '../support/temp.js';
 import { chartPath, helm, podOf } from './helm.js';
 
 const closedPort = await freePort();
-const test = await testNeeding('control-plane', 'helm', 'kubectl');
+const test = await testNeeding('control-plane', 'helm', 'kubectl', 'jq');
 const sandbox = useSandbox(test);
 
 test.serial.before(async () => {
@@ -41,7 +41,7 @@ async function scan(node, { behaviour = {}, address = '127.0.0.1', port, account
   });
   for (const name of ['kube-bench', 'kubectl']) chmodSync(join(home, 'bin', name), 0o755);
   for (const name of ['jq', 'timeout', 'mktemp', 'cat', 'head', 'grep'].filter((one) => one !== without))
-    symlinkSync(await which(name), join(home, 'bin', name));
+    symlinkSync(await (name === 'jq' ? programPath(name) : which(name)), join(home, 'bin', name));
 
   sandbox.kubelets.behave(node, behaviour);
   const given = {
@@ -72,8 +72,8 @@ test.serial('a kubelet opened by a drop-in fails, though kube-bench passes it', 
   t.is(argumentsOf('kube-bench'), '--json --skip 5.1,5.2');
   t.is(argumentsOf('kubectl'), 'get --raw /configz');
 
-  const { stdout } = await runCli(['report', '--input', '-', '--format', 'csv'], { input: log });
-  t.regex(stdout, /4\.2\.1,.*FAIL/);
+  const { stdout } = await runCli(['status', '--input', '-', '--json', '4.2.1'], { input: log });
+  t.like(JSON.parse(stdout), { status: 'FAIL', decidedBy: 'kubelet', scannerStatus: 'PASS' });
 });
 
 for (const [what, options, why] of [

@@ -128,7 +128,9 @@ test.serial(
 test.serial(
   'doctor says what the released chart misses, and an upgrade with its values mends that',
   async (t) => {
-    const released = fileURLToPath(new URL('released-0.1.0.tgz', import.meta.url));
+    const released = fileURLToPath(
+      new URL('../fixtures/charts/kube-bench-exporter-0.1.0.tgz', import.meta.url),
+    );
     await sandbox.createNamespace('old', { template: false });
     await helmIn('old', 'install', 'kube-bench', released, '--set', 'config.ttl=2h');
     const doctor = async ({ daemon, env }, confirmed) => {

@@ -1,4 +1,3 @@
-import { parse } from 'yaml';
 import { loadOptions } from '../../src/core/config/load-options.js';
 import { leftToObjectsAnnotation, ownObjectsAnnotation } from '../../src/core/model/offender.js';
 import { parseWaivers } from '../../src/decide/waivers/parse-waivers.js';
@@ -101,9 +100,11 @@ test('reviews, and waivers by pool and by object, reach the exporter', async (t)
   });
   const text = find(objects, 'ConfigMap', 'kube-bench-waivers').data['waivers.yaml'];
   const { waivers, reviews } = parseWaivers(text, 'waivers.yaml');
-  t.like(waivers, [narrowed, { subjects: ['Group:sre'] }, { groups: ['pci'] }]);
+  t.like(
+    waivers.map(({ scope }) => scope),
+    [narrowed, { subjects: ['Group:sre'] }, { groups: ['pci'] }],
+  );
   t.like(reviews, [{ id: 'oidc', verdict: 'pass', reviewed: '2026-01-05' }]);
-  t.deepEqual(Object.keys(parse(text)), ['waivers', 'reviews']);
 });
 
 test('an archive in a bucket gets its address, credentials, role and key', async (t) => {

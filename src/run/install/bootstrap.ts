@@ -1,7 +1,7 @@
 import { describeNode, type NodeObject } from '../../collect/cluster/describe-node.js';
 import type { KubeApi, KubeObject } from '../../core/kube/api.js';
 import { cronJobs, nodes, pathOf } from '../../core/kube/collections.js';
-import { anchorLabel, anchorName } from '../../core/model/names.js';
+import { anchorLabel, anchorName, leaseName } from '../../core/model/names.js';
 import { ownLabels } from './ownership.js';
 import { platformLabel, platformNames, platformOf, scannerImage, type PlatformName } from './platforms.js';
 import { podSecurityLabel } from './pod-security.js';
@@ -16,10 +16,18 @@ export function namespaceObject(name: string): Manifest {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
 }
 
-/** With it, command lines keep their results in the cluster, where everyone sees the same. */
-export function anchorObject({ namespace, cronjob }: Place): Manifest {
-  const labels = { ...ownLabels('store'), [anchorLabel]: cronjob };
-  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: anchorName(cronjob), namespace, labels } };
+/** With the anchor, everyone keeps results in the cluster, and sees the same. With the Lease, only one daemon leads. */
+export function storeObjects({ namespace, cronjob }: Place): Manifest[] {
+  const labels = ownLabels('store');
+  const anchor = { name: anchorName(cronjob), namespace, labels: { ...labels, [anchorLabel]: cronjob } };
+  return [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: anchor },
+    {
+      apiVersion: 'coordination.k8s.io/v1',
+      kind: 'Lease',
+      metadata: { name: leaseName(cronjob), namespace, labels },
+    },
+  ];
 }
 
 /** What an earlier run, for another platform or benchmark, may have made besides `wanted`. */
@@ -34,7 +42,7 @@ export function everyObject(place: Place): Manifest[] {
   const profiles = profileNames.flatMap((profile) =>
     profileObjects(profile, place.namespace, { cronjob: place.cronjob, strategy: 'job', objectChecks: 'on' }),
   );
-  return [anchorObject(place), ...everyScannerObject(place), ...profiles];
+  return [...storeObjects(place), ...everyScannerObject(place), ...profiles];
 }
 
 /** The platform of the last run, else the one that a node shows. */

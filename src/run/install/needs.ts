@@ -51,13 +51,21 @@ export const needToStoreResults: Need = {
 /** The leader notes on its Lease how current its view of the cluster's objects is. */
 export function needToReadLease(cronjob: string): Need {
   const rules = [rule('coordination.k8s.io', ['leases'], ['get'], [leaseName(cronjob)])];
-  return { purpose: "read the leader's Lease", scope: 'namespace', rules, optional: true };
+  return { purpose: "read the leader's Lease", scope: 'namespace', rules };
 }
 
-export function needToLead(cronjob: string): Need {
+/** Without `--leader-elect`, a daemon that lacks it leads while no other is seen. */
+export function needToLead({ cronjob, leaderElect }: Pick<Options, 'cronjob' | 'leaderElect'>): Need {
   const rules = [rule('coordination.k8s.io', ['leases'], ['get', 'update'], [leaseName(cronjob)])];
-  return { purpose: 'elect a leader', scope: 'namespace', rules };
+  return { purpose: 'elect a leader', scope: 'namespace', rules, ...(!leaderElect && { optional: true }) };
 }
+
+/** RBAC cannot limit `create` to a name. */
+export const needToMakeLease: Need = {
+  purpose: 'make the Lease where it is missing',
+  scope: 'namespace',
+  rules: [rule('coordination.k8s.io', ['leases'], ['create'])],
+};
 
 export const needToPostNodeEvents: Need = {
   purpose: 'post Events on Nodes (--node-events)',

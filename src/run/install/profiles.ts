@@ -1,12 +1,5 @@
 import type { Options } from '../../core/config/options.js';
-import {
-  needsToKnowNodes,
-  needToReadLease,
-  needToReadResults,
-  needToScan,
-  needToStoreResults,
-  type Need,
-} from './needs.js';
+import * as needs from './needs.js';
 import { needsToCheckObjects } from './object-needs.js';
 import { ownLabels } from './ownership.js';
 import { accountObjects, type Manifest, type Rule } from './rbac.js';
@@ -14,20 +7,19 @@ import { accountObjects, type Manifest, type Rule } from './rbac.js';
 export const profileNames = ['readonly', 'ops'] as const;
 export type ProfileName = (typeof profileNames)[number];
 
+type Installed = Pick<Options, 'cronjob' | 'strategy' | 'objectChecks'>;
+
 export const profileAccount = (cronjob: string, profile: ProfileName): string => `${cronjob}-${profile}`;
 
 /** The account behind a profile's kubeconfig, and its roles. */
-export function profileObjects(
-  profile: ProfileName,
-  namespace: string,
-  options: Pick<Options, 'cronjob' | 'strategy' | 'objectChecks'>,
-): Manifest[] {
-  const needs = [...needsToKnowNodes(options), needToReadResults, needToReadLease(options.cronjob)];
-  if (profile === 'ops') needs.push(needToScan(options.strategy), needToStoreResults);
-  if (profile === 'ops' && options.objectChecks !== 'off' && options.strategy !== 'daemonset')
-    needs.push(...needsToCheckObjects);
-  const rulesIn = (scope: Need['scope']): Rule[] =>
-    needs.filter((need) => need.scope === scope).flatMap(({ rules }) => rules);
+export function profileObjects(profile: ProfileName, namespace: string, options: Installed): Manifest[] {
+  const all = [
+    ...needs.needsToKnowNodes(options),
+    needs.needToReadResults,
+    ...(profile === 'ops' ? needsToOperate(options) : [needs.needToReadLease(options.cronjob)]),
+  ];
+  const rulesIn = (scope: needs.Need['scope']): Rule[] =>
+    all.filter((need) => need.scope === scope).flatMap(({ rules }) => rules);
   return accountObjects({
     name: profileAccount(options.cronjob, profile),
     namespace,
@@ -36,4 +28,15 @@ export function profileObjects(
     clusterRules: rulesIn('cluster'),
     defaultRules: rulesIn('default'),
   });
+}
+
+/** For `scan`, and for `serve` on the holder's machine. */
+function needsToOperate({ cronjob, strategy, objectChecks }: Installed): needs.Need[] {
+  return [
+    needs.needToScan(strategy),
+    needs.needToStoreResults,
+    needs.needToLead({ cronjob, leaderElect: true }),
+    needs.needToMakeLease,
+    ...(objectChecks === 'off' || strategy === 'daemonset' ? [] : needsToCheckObjects),
+  ];
 }

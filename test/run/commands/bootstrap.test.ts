@@ -34,6 +34,7 @@ test('bootstrap and then scan work on an empty cluster, and --remove undoes it',
   await eventually(async () => (await names('/api/v1/namespaces/fresh/configmaps')).length === 0);
   t.deepEqual(await names('/api/v1/namespaces/fresh/serviceaccounts'), ['default']);
   t.deepEqual(await names('/apis/batch/v1/namespaces/fresh/cronjobs'), []);
+  t.deepEqual(await names('/apis/coordination.k8s.io/v1/namespaces/fresh/leases'), []);
   const roles = [...(await names(`${rbac}/clusterroles`)), ...(await names(`${rbac}/clusterrolebindings`))];
   t.deepEqual(
     roles.filter((name) => name.endsWith(':fresh')),
@@ -66,7 +67,12 @@ test('a new platform drops the rights it does not need, and is remembered', asyn
   await run('bootstrap', 'moved', '--platform', 'aks');
   t.deepEqual(
     linesWith('removed', await run('bootstrap', 'moved', '--platform', 'eks', '--no-kubelet-config')),
-    ['clusterrolebinding/kube-bench-node:moved removed', 'clusterrole/kube-bench-node:moved removed'],
+    [
+      'clusterrolebinding/kube-bench-cluster:moved removed',
+      'clusterrole/kube-bench-cluster:moved removed',
+      'clusterrolebinding/kube-bench-node:moved removed',
+      'clusterrole/kube-bench-node:moved removed',
+    ],
   );
   t.regex((await run('bootstrap', 'moved')).stdout, /Set up for platform eks/);
 });

@@ -52,6 +52,22 @@ test.serial('ops scans, passes doctor, and is refused the rest', async (t) => {
   );
 });
 
+test.serial('ops may hold the Lease, so that its serve is one of the daemons', async (t) => {
+  const { status } = await sandbox.admin.create('/apis/authorization.k8s.io/v1/subjectaccessreviews', {
+    spec: {
+      user: 'system:serviceaccount:audit:cis-ops',
+      resourceAttributes: {
+        verb: 'update',
+        group: 'coordination.k8s.io',
+        resource: 'leases',
+        namespace: 'audit',
+        name: 'cis-leader',
+      },
+    },
+  });
+  t.true(status.allowed);
+});
+
 test.serial('readonly reads results, answers status from the store, and is refused the rest', async (t) => {
   const { run } = await profile('readonly');
   t.regex((await run('report', '--format', 'csv')).stdout, /worker-1/);

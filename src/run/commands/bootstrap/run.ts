@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { parseFlags } from '../../../core/config/parse-flags.js';
 import * as value from '../../../core/config/values.js';
 import {
-  anchorObject,
   everyObject,
   findPlatform,
   namespaceObject,
   objectsLeftOver,
+  storeObjects,
   type Place,
 } from '../../install/bootstrap.js';
 import { isOurs } from '../../install/ownership.js';
@@ -69,7 +69,7 @@ export async function run({ options, flags, signal }: CommandContext): Promise<E
   const namespace = namespaceObject(place.namespace);
   const found = await reconciler?.find(namespace);
   const isOurNamespace = api !== undefined && (!found || isOurs(found));
-  const objects = [...(isOurNamespace ? [namespace] : []), ...scanners, anchorObject(place)];
+  const objects = [...(isOurNamespace ? [namespace] : []), ...scanners, ...storeObjects(place)];
   if (reconciler && !dryRun) {
     await reconciler.ensure(objects);
     await reconciler.remove(objectsLeftOver(place, scanners));

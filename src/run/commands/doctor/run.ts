@@ -6,6 +6,7 @@ import { ExpectedError, messageOf } from '../../../core/model/errors.js';
 import { plural } from '../../../core/model/text.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { findInstallation } from '../../session/installation.js';
+import { checkArchive } from '../../doctor/checks/archive.js';
 import { checkConfiguration } from '../../doctor/checks/configuration.js';
 import { checkKubelets } from '../../doctor/checks/kubelets.js';
 import { withSession } from '../../session/session.js';
@@ -18,6 +19,7 @@ export async function run(context: CommandContext): Promise<ExitCode> {
   const diagnoses = [
     ...filed('configuration', await checkConfiguration(options)),
     ...(options.strategy === 'file' ? [] : await diagnoseCluster(context)),
+    ...filed('archive', await checkArchive(context)),
   ];
   const canRead = !diagnoses.some(({ check, level }) => level === 'fail' && neededToRead.includes(check));
   if (canRead && !options.input?.includes('-'))

@@ -57,7 +57,10 @@ function refused({ namespace }: Patient, what: string, { message }: KubeError): 
   const said = `${what} is refused: ${message}`;
   if (message.includes('violates PodSecurity')) return fail(said, `Run: ${admitCommand(namespace)}`);
   if (message.includes('exceeded quota')) {
-    return warn(said, `Raise the ResourceQuota of namespace "${namespace}", or lower --concurrency.`);
+    return warn(
+      said,
+      `Raise the ResourceQuota of namespace "${namespace}", or lower --concurrency: up to twice as many pods may exist.`,
+    );
   }
   if (message.includes('looking up service account')) {
     return fail(said, 'Create that service account: upgrade the chart, or run bootstrap again.');
