@@ -31,7 +31,8 @@ export async function withSession<T>(
       source.cluster,
       ownWaivers ?? (await daemonWaivers(source.waiverText)),
     );
-    const results = { ...source, records: source.store.records, policy: () => policy };
+    const { store } = source;
+    const results = { ...source, records: store.records, history: () => store.history, policy: () => policy };
     const { now = Date.now } = source;
     return await work({ ...source, now, policy: results.policy, view: () => viewResults(results, now()) });
   } finally {
