@@ -2,9 +2,11 @@ import { Command, Option } from 'commander';
 import { docOf, flagOf, optionNames, variablePrefix, type OptionGroup } from '../../core/config/options.js';
 import { productName } from '../../core/model/names.js';
 import { archiveVerify } from './archive/command.js';
+import { audit } from './audit/command.js';
 import { bootstrap } from './bootstrap/command.js';
 import { changes } from './changes/command.js';
 import type { CommandDefinition } from './definition.js';
+import { diff } from './diff/command.js';
 import { doctor } from './doctor/command.js';
 import { kubeconfig } from './kubeconfig/command.js';
 import { offenders } from './offenders/command.js';
@@ -29,7 +31,9 @@ export const definitions = [
   offenders,
   report,
   changes,
+  diff,
   ...waivers,
+  audit,
   archiveVerify,
   doctor,
   bootstrap,

@@ -28,15 +28,10 @@ import { offenderStatuses, type OffenderStatus } from '../../decide/view/offende
 import type { Review, Waiver } from '../../core/model/waiver.js';
 import { scopeInWords } from './decision-words.js';
 
-export function describeControl({
-  control,
-  counts,
-  stalePasses,
-  unrunWarnings,
-  groups,
-}: ControlView): ControlJson {
+export function describeControl(view: ControlView): ControlJson {
+  const { control, counts, stalePasses, unrunWarnings, manualWarnings, groups } = view;
   const shown = { ...counts, STALE: stalePasses };
-  const isUnrun = unrunWarnings > 0 && unrunWarnings === counts.WARN;
+  const isUnrun = unrunWarnings > 0 && unrunWarnings + manualWarnings === counts.WARN;
   const worst = worstMark(shown, control.manual, isUnrun);
   return {
     ...describeId(control),

@@ -64,7 +64,7 @@ function eventFor({ name, node }: NodeView, regressions: readonly ControlChangeV
   const time = new Date(at).toISOString();
   const described = regressions.map(
     ({ control, from, to, newNode }) =>
-      `${control.id} is ${to}, ${newNode ? 'its peers are' : 'was'} ${from} (${cut(control.title, 120)})`,
+      `${control.id} is ${to}, ${newNode ? 'its group had' : 'was'} ${from} (${cut(control.title, 120)})`,
   );
   return {
     apiVersion: 'v1',

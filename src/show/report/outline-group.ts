@@ -51,8 +51,10 @@ export function outlineGroup(
     ],
     offenders: offenders.slice(0, room.offenders),
     moreOffenders: moreOffenders(group, offenders.length - room.offenders),
-    // The offenders are the evidence, and they know of the waivers.
-    evidence: offenders.length > 0 && group.decidedBy === 'objects' ? [] : evidenceOf(group, room.evidence),
+    // The list of offenders says what was found, and unlike the evidence it knows of the waivers.
+    evidence: evidenceOf(group, room.evidence).filter(
+      ([label]) => label !== 'Actual' || offenders.length === 0 || group.decidedBy !== 'objects',
+    ),
   };
 }
 

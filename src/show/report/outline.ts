@@ -111,7 +111,7 @@ export function factsOf({ summary, filter }: Report): Labelled[] {
 function partlyLookedAt({ control, findings }: GroupedControl): string[] {
   return findings.flatMap((group) =>
     markFor(group) === 'MANUAL' && group.evidence
-      ? `${control}: ${[group.evidence.actual, group.evidence.reason].filter(Boolean).join(' ')}`
+      ? `${control}: ${[group.evidence.actual, group.evidence.reason].filter(Boolean).join('. ')}`
       : [],
   );
 }
