@@ -48,6 +48,7 @@ export async function* pages<T>(
       verb: 'list',
       path: pathOf(collection),
       query: { ...selectorsOf(options), limit: String(pageSize), ...(token && { continue: token }) },
+      accept: options.metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined,
       signal: options.signal,
       retries: options.retries,
       timeoutMs: 30_000,
@@ -60,6 +61,11 @@ export async function* pages<T>(
     if (coming) await nextTurn();
     yield page;
   }
+}
+
+/** A server that cannot leave the rest out sends whole objects. */
+export function metadataAs(kind: string): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1, application/json`;
 }
 
 export function selectorsOf({ labelSelector, fieldSelector }: ListOptions): Record<string, string> {

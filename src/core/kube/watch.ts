@@ -1,7 +1,7 @@
 import { KubeError, type Collection, type ListOptions } from './api.js';
 import { pathOf } from './collections.js';
 import { refusal, type Status } from './failures.js';
-import { selectorsOf } from './list.js';
+import { metadataAs, selectorsOf } from './list.js';
 import type { Transport } from './transport.js';
 
 export interface WatchEvent<T> {
@@ -39,6 +39,7 @@ export async function watch<T>(
       resourceVersion,
       timeoutSeconds: String(seconds),
     },
+    accept: options.metadataOnly ? metadataAs('PartialObjectMetadata') : undefined,
     signal: options.signal,
     timeoutMs: (seconds + graceSeconds) * 1000,
     retries: 0,

@@ -10,8 +10,9 @@ export interface ClusterObjects {
   readonly networkPolicies: readonly Named[];
   readonly roles: readonly Role[];
   readonly bindings: readonly Binding[];
-  readonly certificateRequests: readonly CertificateRequest[];
-  /** Workloads, Services and ConfigMaps in `default`, less those that a controller made. */
+  /** Certificate requests for the organisation system:masters. */
+  readonly requestsForMasters: readonly Named[];
+  /** Workloads, Services and ConfigMaps in `default`. */
   readonly inDefault: readonly Named[];
   /** Whether an object is this installation's. */
   isOwn(object: Omit<Named, 'createdAt'>): boolean;
@@ -42,8 +43,4 @@ export interface Binding extends Named {
   readonly role: { readonly kind: string; readonly name: string };
   readonly subjects: readonly string[];
   readonly hasStockLabel: boolean;
-}
-
-export interface CertificateRequest extends Named {
-  readonly namesMasters: boolean;
 }

@@ -47,9 +47,9 @@ function* namespaces(objects: ClusterObjects): Iterable<Found> {
 }
 
 function certificateRequests(objects: ClusterObjects): Found[] {
-  return objects.certificateRequests
-    .filter(({ namesMasters }) => namesMasters)
-    .map((request) => found('masters', request, 'asks for the organisation system:masters'));
+  return objects.requestsForMasters.map((request) =>
+    found('masters', request, 'asks for the organisation system:masters'),
+  );
 }
 
 /** What has pods there is named with them. */

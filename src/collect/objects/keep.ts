@@ -1,0 +1,83 @@
+import type { KubeObject } from '../../core/kube/api.js';
+import type { Account, Binding, Namespace, Role } from '../../decide/verdicts/objects/cluster-objects.js';
+import type { Named } from '../../decide/verdicts/objects/found.js';
+import { roleFacts, type PolicyRule } from '../../decide/verdicts/objects/role-rules.js';
+import { stockLabel } from '../../decide/verdicts/objects/stock-rbac.js';
+
+// What is kept of each kind of object. The items of a list do not say their kind, so it is given.
+
+export function named({ metadata }: KubeObject, kind: string): Named {
+  const { namespace = '', name, creationTimestamp = '' } = metadata;
+  return { namespace, kind, name, createdAt: Date.parse(creationTimestamp) };
+}
+
+export function account(
+  object: KubeObject & { automountServiceAccountToken?: boolean },
+  kind: string,
+): Account {
+  return { ...named(object, kind), automount: object.automountServiceAccountToken };
+}
+
+/** It counts as being in itself, so that waivers and alerts by namespace reach it. */
+export function namespace(object: KubeObject, kind: string): Namespace {
+  const { name, labels, deletionTimestamp } = object.metadata;
+  return {
+    ...named(object, kind),
+    namespace: name,
+    enforces: labels?.['pod-security.kubernetes.io/enforce'],
+    isTerminating: deletionTimestamp !== undefined,
+  };
+}
+
+export function role(
+  object: KubeObject & { rules?: PolicyRule[] | null; aggregationRule?: object },
+  kind: string,
+): Role {
+  return {
+    ...named(object, kind),
+    ...roleFacts(object.rules ?? []),
+    hasStockLabel: hasStockLabel(object),
+    isAggregated: object.aggregationRule !== undefined,
+  };
+}
+
+interface BindingObject extends KubeObject {
+  roleRef: { kind: string; name: string };
+  subjects?: { kind: string; name: string; namespace?: string }[];
+}
+
+export function binding(object: BindingObject, kind: string): Binding {
+  const subjects = (object.subjects ?? []).map(({ kind, name, namespace }) =>
+    kind === 'ServiceAccount'
+      ? `${kind}:${namespace || object.metadata.namespace}/${name}`
+      : `${kind}:${name}`,
+  );
+  return {
+    ...named(object, kind),
+    role: { kind: object.roleRef.kind, name: object.roleRef.name },
+    subjects: [...new Set(subjects)],
+    hasStockLabel: hasStockLabel(object),
+  };
+}
+
+interface RequestObject extends KubeObject {
+  spec: { request: string };
+  status?: { conditions?: { type: string }[] };
+}
+
+/** In DER: the identifier of "organisation", a string's tag and length, and its text. */
+// eslint-disable-next-line no-control-regex
+const mastersOrganisation = /\x06\x03\x55\x04\x0a.\x0esystem:masters/s;
+
+export function requestForMasters(object: RequestObject, kind: string): Named | undefined {
+  const pem = Buffer.from(object.spec.request, 'base64').toString();
+  const [, body = ''] = /-----BEGIN CERTIFICATE REQUEST-----([^-]*)/.exec(pem) ?? [];
+  const isDenied = object.status?.conditions?.some(({ type }) => type === 'Denied');
+  return !isDenied && mastersOrganisation.test(Buffer.from(body, 'base64').toString('latin1'))
+    ? named(object, kind)
+    : undefined;
+}
+
+function hasStockLabel({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[stockLabel.key] === stockLabel.value;
+}

@@ -1,0 +1,100 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Follower, KubeObject, ListOptions } from '../../core/kube/api.js';
+import type { ClusterObjects } from '../../decide/verdicts/objects/cluster-objects.js';
+import * as keep from './keep.js';
+import type { WatchedKind } from './kinds.js';
+import { topOf, type Owner } from './owners.js';
+import { PodGroups, type Group, type PodObject } from './pod-groups.js';
+import { shelf } from './shelf.js';
+
+/** Where one kind's objects go, and what is asked of the server. */
+export type Intake = Omit<Follower<KubeObject>, 'signal'> & { readonly kind: WatchedKind };
+
+const unfinished = 'status.phase!=Succeeded,status.phase!=Failed';
+const metadataOnly = true;
+
+/** The little that the rules need of the cluster's objects. Times are on the clock of `performance.now()`. */
+export class KeptObjects {
+  readonly intakes: Intake[] = [];
+  /** From when `read` may show other offenders than it last did. */
+  outdatedAt = 0;
+  /** When a workload last gained or lost a pod. */
+  recountedAt = -Infinity;
+
+  readonly #podGroups = new PodGroups();
+  readonly #accounts = this.#shelve(['ServiceAccount'], keep.account);
+  readonly #namespaces = this.#shelve(['Namespace'], keep.namespace, { metadataOnly });
+  readonly #networkPolicies = this.#shelve(['NetworkPolicy'], keep.named, { metadataOnly });
+  readonly #roles = this.#shelve(['Role', 'ClusterRole'], keep.role);
+  readonly #bindings = this.#shelve(['RoleBinding', 'ClusterRoleBinding'], keep.binding);
+  readonly #requestsForMasters = this.#shelve(['CertificateSigningRequest'], keep.requestForMasters);
+  readonly #inDefault = this.#shelve(
+    ['Deployment', 'DaemonSet', 'StatefulSet', 'CronJob', 'Service', 'ConfigMap'],
+    keep.named,
+    { metadataOnly },
+  );
+  readonly #owners = (['ReplicaSet', 'Job'] as const).map((kind) => this.#shelveOwners(kind));
+  /** Deleted since the last read. Their pods may not have been read yet. */
+  readonly #formerOwners = new Map<string, Owner>();
+
+  constructor() {
+    const recount = (after: Group | undefined, before: Group | undefined): void => {
+      const now = (this.recountedAt = performance.now());
+      if (after && this.#podGroups.count(after, 1, now)) this.outdatedAt = 0;
+      if (before && this.#podGroups.count(before, -1, now)) this.outdatedAt = 0;
+    };
+    const { intake } = shelf((pod: PodObject) => this.#podGroups.groupOf(pod), recount);
+    this.intakes.push({ ...intake, kind: 'Pod', fieldSelector: unfinished });
+  }
+
+  /** What it gives is not changed by later events. */
+  read(now: number): Omit<ClusterObjects, 'isOwn'> {
+    const owners = [...this.#owners, this.#formerOwners];
+    const { groups, until } = this.#podGroups.show(
+      (uid) => owners.find((some) => some.has(uid))?.get(uid),
+      now,
+    );
+    this.#formerOwners.clear();
+    this.outdatedAt = until;
+    return {
+      pods: groups,
+      accounts: this.#accounts(),
+      namespaces: this.#namespaces(),
+      networkPolicies: this.#networkPolicies(),
+      roles: this.#roles(),
+      bindings: this.#bindings(),
+      requestsForMasters: this.#requestsForMasters(),
+      inDefault: this.#inDefault(),
+    };
+  }
+
+  #shelve<T extends KubeObject, Kept>(
+    kinds: WatchedKind[],
+    keepOf: (object: T, kind: string) => Kept | undefined,
+    options: ListOptions = {},
+  ): () => Kept[] {
+    const shelves = kinds.map((kind) => {
+      const { items, intake } = shelf(
+        (object: T) => keepOf(object, kind),
+        (after, before) => {
+          if (!isDeepStrictEqual(after, before)) this.outdatedAt = 0;
+        },
+      );
+      this.intakes.push({ ...intake, ...options, kind });
+      return items;
+    });
+    return () => shelves.flatMap((items) => [...items.values()]);
+  }
+
+  #shelveOwners(kind: WatchedKind): ReadonlyMap<string, Owner> {
+    const { items, intake } = shelf(
+      (object: KubeObject) => topOf(object, kind),
+      (after, before, uid) => {
+        // With no pod waiting to be read, none can need it.
+        if (before && !after && this.outdatedAt < Infinity) this.#formerOwners.set(uid, before);
+      },
+    );
+    this.intakes.push({ ...intake, kind, metadataOnly });
+    return items;
+  }
+}

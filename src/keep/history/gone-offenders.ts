@@ -1,0 +1,45 @@
+import { offenderKey, severities, type Offender } from '../../core/model/offender.js';
+
+const day = 24 * 3_600_000;
+/** Longer than a monthly CronJob waits. */
+const longestIdle = 35 * day;
+const mostGone = 2000;
+
+/** Kinds that have no pods to come back with. Any other may be a controller. */
+const neverIdle =
+  /^(?:Pod|Namespace|Service|ServiceAccount|ConfigMap|CertificateSigningRequest|(?:Cluster)?Role(?:Binding)?)$/;
+
+interface Circumstances {
+  readonly at: number;
+  readonly firstAt: number;
+  hasPods(offender: Offender): boolean;
+}
+
+/** The offenders to remember though they are gone: new ones, which still alert, and idle workloads, which may return. */
+export function goneAfter(
+  gone: readonly Offender[],
+  departed: readonly Offender[],
+  present: readonly Offender[],
+  { at, firstAt, hasPods }: Circumstances,
+): Offender[] {
+  const remembered = new Map([...gone, ...departed].map((one) => [offenderKey(one), one]));
+  if (remembered.size > 0) for (const offender of present) remembered.delete(offenderKey(offender));
+  const justLeft = new Set(departed);
+  return [...remembered.values()]
+    .map((one): Offender => {
+      const { idleSince = at, ...offender } = one;
+      // A workload whose pods run and do not offend has been mended.
+      const isIdle =
+        justLeft.has(one) && !neverIdle.test(one.kind) && !hasPods(one) && at - idleSince < longestIdle;
+      return { ...offender, pods: 0, ...(isIdle && { idleSince }) };
+    })
+    .filter(({ idleSince, firstSeen }) => idleSince !== undefined || firstSeen > Math.max(firstAt, at - day))
+    .sort(
+      (a, b) =>
+        severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
+        // A stream of one-off Jobs must not crowd out what is sure to return.
+        Number(b.kind === 'CronJob') - Number(a.kind === 'CronJob') ||
+        (b.idleSince ?? b.firstSeen) - (a.idleSince ?? a.firstSeen),
+    )
+    .slice(0, mostGone);
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isFuture } from '../../core/model/clock.js';
+import type { Control } from '../../core/model/control.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import { offenderKey, type ObjectChecks, type Offender } from '../../core/model/offender.js';
+import type { NodeRecord, Update } from '../../core/model/record.js';
+import type { Evidence } from '../../core/model/result.js';
+import { decideByObjects, objectRuleOf } from '../../decide/verdicts/objects/decide.js';
+import { listAfter, type Look } from './offender-list.js';
+import { afterVerdicts } from './verdicts.js';
+import type { WaiversOf } from './waived.js';
+
+/** How much a look changes, from the least to the most. */
+export const differences = ['time', 'counts', 'offenders'] as const;
+export type Difference = (typeof differences)[number];
+
+/** What `_cluster`'s record should hold after a look. Undefined where it has a later one. */
+export function checksAfter(record: NodeRecord | undefined, look: Look): ObjectChecks | undefined {
+  const { objects, scan } = record ?? {};
+  if (objects && objects.at > look.at && !isFuture(objects.at, look.at)) return undefined;
+  const rulesInUse = new Set(scan?.outcomes.flatMap(({ control }) => objectRuleOf(control) ?? []));
+  return listAfter(objects, look, rulesInUse);
+}
+
+export function differenceOf(before: ObjectChecks | undefined, after: ObjectChecks): Difference {
+  if (!before || before.retired || before.offenders.length !== after.offenders.length) return 'offenders';
+  const pairs = after.offenders.map((one, index) => [one, before.offenders[index] as Offender] as const);
+  // One that is forgotten for its age alone needs no write, but one that has been mended must count as new again.
+  const idle = new Set(before.gone.filter(({ idleSince }) => idleSince).map(offenderKey));
+  for (const one of after.gone) if (one.idleSince) idle.delete(offenderKey(one));
+  const isAlike =
+    pairs.every(([a, b]) => isSameButForCount(a, b)) && isDeepStrictEqual(before.omitted, after.omitted);
+  if (!isAlike || idle.size > 0) return 'offenders';
+  return pairs.every(([a, b]) => a.pods === b.pods) ? 'time' : 'counts';
+}
+
+/** Puts offenders into the record, and has them decide its controls. They wait there if it has no scan yet. */
+export function withChecks(
+  stored: NodeRecord | undefined,
+  objects: ObjectChecks,
+  evidenceOf: (control: Control) => Evidence,
+  waiversOf?: WaiversOf,
+): Update {
+  const record = stored ?? { node: clusterNodeName, uid: '', changes: [] };
+  if (!record.scan) return { record: { ...record, objects } };
+  const scanned = record.scan.outcomes.map((outcome) => ({
+    ...outcome,
+    evidence: evidenceOf(outcome.control),
+  }));
+  const results = decideByObjects(scanned, objects);
+  return { record: afterVerdicts(record, { outcomes: results, objects }, objects.at, waiversOf), results };
+}
+
+/** The verdicts stand, and age, until the next scan gives kube-bench's back. */
+export function withoutChecks(record: NodeRecord | undefined): Update | undefined {
+  const objects = record?.objects;
+  if (!objects || objects.retired) return undefined;
+  return { record: { ...record, objects: { ...objects, at: objects.at + 1, retired: true } } };
+}
+
+function isSameButForCount(a: Offender, b: Offender): boolean {
+  return (['rule', 'namespace', 'kind', 'name', 'subject', 'severity', 'detail', 'expected'] as const).every(
+    (field) => a[field] === b[field],
+  );
+}

@@ -1,0 +1,120 @@
+import { compareText } from '../../core/model/control.js';
+import { entryOf } from '../../core/model/group-by.js';
+import {
+  offenderKey,
+  severities,
+  type ObjectChecks,
+  type Offender,
+  type OmittedOffenders,
+} from '../../core/model/offender.js';
+import type { Found } from '../../decide/verdicts/objects/found.js';
+import { workloadKey } from '../../decide/verdicts/objects/workload-offenders.js';
+import { goneAfter } from './gone-offenders.js';
+
+/** What the rules made of the cluster's objects at one moment. */
+export interface Look {
+  readonly at: number;
+  /** When the same watches were last looked at. */
+  readonly previousAt?: number | undefined;
+  readonly offenders: readonly Found[];
+  /** The workloads that have pods, whether those offend or not. */
+  readonly withPods: ReadonlySet<string>;
+}
+
+export const mostOffenders = 5000;
+const mostOmittedRows = 2000;
+/** Objects are dated to the second. */
+const datingError = 1000;
+
+/** The offenders to store after a look, with the time at which each was first seen. */
+export function listAfter(
+  before: ObjectChecks | undefined,
+  look: Look,
+  rulesInUse: ReadonlySet<string>,
+): ObjectChecks {
+  const at = look.at === before?.at ? look.at + 1 : look.at;
+  const firstAt = Math.min(before?.firstAt ?? at, at);
+  const idle = before?.gone.filter(({ idleSince }) => idleSince !== undefined) ?? [];
+  const known = new Map([...idle, ...(before?.offenders ?? [])].map((one) => [offenderKey(one), one]));
+  const knownObjects = new Set([...known.values()].map(({ name }) => name));
+  const overflowed = new Set(before?.omitted.map(({ rule }) => rule));
+  const youngAfter = (look.previousAt ?? Infinity) - datingError;
+
+  const ranks: { offender: Found; firstSeen: number }[][] = [];
+  const present = new Set<Offender>();
+  for (const offender of look.offenders) {
+    const was = knownObjects.has(offender.name) ? known.get(offenderKey(offender)) : undefined;
+    if (was) present.add(was);
+    // One that is not on the list may have been left off it. Then only its age can tell.
+    const isNews = !was && (!overflowed.has(offender.rule) || offender.createdAt > youngAfter);
+    const firstSeen = was?.firstSeen ?? (isNews ? at : firstAt);
+    const seniority = firstSeen > firstAt ? Number(!isNews) : was ? 2 : 3;
+    (ranks[4 * weightOf(offender, rulesInUse) + seniority] ??= []).push({ offender, firstSeen });
+  }
+
+  const ranked = ranks.flat();
+  const offenders = ranked
+    .slice(0, mostOffenders)
+    .map(({ offender, firstSeen }) => stored(offender, firstSeen));
+  const departed = [...(before?.offenders ?? []), ...idle].filter((one) => !present.has(one));
+  return {
+    at,
+    firstAt,
+    offenders: sortedBy(offenders, offenderKey),
+    gone: goneAfter(before?.gone ?? [], departed, offenders, {
+      at,
+      firstAt,
+      hasPods: (offender) => look.withPods.has(workloadKey(offender)),
+    }),
+    omitted: counted(ranked.slice(mostOffenders).map(({ offender }) => offender)),
+  };
+}
+
+/** The lowest are kept first. */
+function weightOf({ rule, severity, expected }: Found, rulesInUse: ReadonlySet<string>): number {
+  if (rulesInUse.size > 0 && !rulesInUse.has(rule)) return severities.length + 1;
+  return expected ? severities.length : severities.indexOf(severity);
+}
+
+function stored(found: Found, firstSeen: number): Offender {
+  const { rule, severity, namespace, kind, name, subject, detail, pods, expected } = found;
+  return {
+    rule,
+    severity,
+    namespace,
+    kind,
+    name,
+    subject,
+    detail,
+    pods,
+    firstSeen,
+    ...(expected && { expected }),
+  };
+}
+
+/** Past a bound on the rows, counts are no longer told apart by namespace. */
+function counted(offenders: readonly Found[]): OmittedOffenders[] {
+  const rows = new Map<string, { -readonly [Field in keyof OmittedOffenders]: OmittedOffenders[Field] }>();
+  const keyOf = (row: Omit<OmittedOffenders, 'count'>, namespace = row.namespace): string =>
+    `${row.rule} ${namespace} ${row.severity} ${row.expected}`;
+  for (const offender of offenders) {
+    const { rule, severity, expected } = offender;
+    const namespace = rows.size < mostOmittedRows || rows.has(keyOf(offender)) ? offender.namespace : '';
+    const create = (): OmittedOffenders => ({
+      rule,
+      severity,
+      namespace,
+      count: 0,
+      ...(expected && { expected }),
+    });
+    entryOf(rows, keyOf(offender, namespace), create).count++;
+  }
+  return sortedBy([...rows.values()], keyOf);
+}
+
+function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  return items
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ item }) => item);
+}

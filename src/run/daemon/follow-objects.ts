@@ -1,0 +1,80 @@
+import { KeptObjects } from '../../collect/objects/kept-objects.js';
+import { lookAt } from '../../collect/objects/look.js';
+import { watchObjects } from '../../collect/objects/read-objects.js';
+import { pause } from '../../core/kube/waiting.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import type { Difference } from '../../keep/history/objects.js';
+import type { Surroundings } from '../session/cluster-parts.js';
+import { storeLook, type ObjectParts } from '../session/object-checks.js';
+import { policyFrom } from '../session/policy.js';
+
+const beat = 100;
+/** The least time between two looks, and so between two writes. */
+const batchTime = 2000;
+/** Pods come and go all day, so a mere count is written once it has settled, and seldom. */
+const recount = { settling: 4000, leastGap: 60_000, longestGap: 10 * 60_000 };
+
+/** Keeps `_cluster`'s offenders current, until the signal ends it, `_cluster` goes, or a watch is forbidden. */
+export async function followObjects(
+  { api, options, log, signal }: Surroundings,
+  parts: ObjectParts & { readonly hasLease: boolean },
+  onCurrent: (at: number) => void,
+): Promise<void> {
+  const { store, inventory } = parts;
+  const storedAt = (): number | undefined => store.records.get(clusterNodeName)?.objects?.at;
+  // With no Lease to say that the watches are current, only the record can tell other processes.
+  const longestSilence = parts.hasLease ? Infinity : (await policyFrom(options, '')).staleAfter / 2;
+  const kept = new KeptObjects();
+  const stop = new AbortController();
+  const watches = watchObjects(api, kept, stop.signal);
+  const startedAt = performance.now();
+  let last = { lookedAt: -Infinity, at: undefined as number | undefined, storedAt: storedAt(), template: {} };
+  /** As of when the stored counts are right, and when they were last written for their own sake. */
+  const counts = { rightAt: -Infinity, writtenAt: -Infinity };
+  let wasBroken = false;
+
+  /** The least difference that is worth a write now. Undefined where no look is needed. */
+  function worthWriting(now: number): Difference | undefined {
+    if (api.now() - (storedAt() ?? 0) > longestSilence) return 'time';
+    const hasSettled = now - kept.recountedAt > recount.settling;
+    const mayRecount = hasSettled
+      ? now - counts.writtenAt > recount.leastGap
+      : now - Math.max(counts.rightAt, startedAt) > recount.longestGap;
+    if (mayRecount && kept.recountedAt > counts.rightAt) return 'counts';
+    const isAsLeft = storedAt() === last.storedAt && inventory.clusterTemplate === last.template;
+    return now >= kept.outdatedAt || !isAsLeft ? 'offenders' : undefined;
+  }
+
+  try {
+    for (; !signal.aborted; await pause(beat, signal)) {
+      const { clusterTemplate } = inventory;
+      const { error } = watches;
+      if (error && !wasBroken) log.warn(`The policy controls age until this is mended. ${error.message}`);
+      wasBroken = error !== undefined;
+      if (!clusterTemplate || error?.status === 403) return;
+      if (!watches.areCurrent) continue;
+
+      const [now, at] = [performance.now(), api.now()];
+      const least = worthWriting(now);
+      if (least) {
+        if (now - last.lookedAt < batchTime) continue;
+        const look = await lookAt(
+          kept.read(now),
+          { ...options, clusterTemplate },
+          { at, previousAt: last.at },
+        );
+        if (signal.aborted) return;
+        const before = storedAt();
+        const isStored = await storeLook(parts, look, least);
+        last = { lookedAt: now, at, storedAt: isStored ? storedAt() : NaN, template: clusterTemplate };
+        const hasWritten = storedAt() !== before;
+        if (hasWritten || least === 'counts') counts.rightAt = now;
+        if (hasWritten && least === 'counts') counts.writtenAt = now;
+        if (!isStored) continue;
+      }
+      if (store.writeError === undefined) onCurrent(at);
+    }
+  } finally {
+    stop.abort();
+  }
+}

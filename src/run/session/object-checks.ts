@@ -1,0 +1,102 @@
+import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
+import { KeptObjects } from '../../collect/objects/kept-objects.js';
+import { groupOf, watchedKinds } from '../../collect/objects/kinds.js';
+import { lookAt } from '../../collect/objects/look.js';
+import { listObjects } from '../../collect/objects/read-objects.js';
+import { waiversOn, type Recording } from '../../collect/schedule/chronicle.js';
+import type { Template } from '../../collect/cluster/template.js';
+import { KubeError, type Collection } from '../../core/kube/api.js';
+import { productName } from '../../core/model/names.js';
+import { bareNode, clusterNodeName } from '../../core/model/node.js';
+import { leftToObjectsAnnotation } from '../../core/model/offender.js';
+import {
+  checksAfter,
+  differenceOf,
+  differences,
+  withChecks,
+  withoutChecks,
+  type Difference,
+} from '../../keep/history/objects.js';
+import type { Look } from '../../keep/history/offender-list.js';
+import { isAllowed } from '../doctor/checks/access.js';
+import type { Surroundings } from './cluster-parts.js';
+
+export interface ObjectParts extends Recording {
+  readonly inventory: ClusterInventory;
+}
+
+/** Lists the objects once, and stores what they show. Gives the problems. A shared store's checks are its daemon's to end. */
+export async function checkObjectsOnce(
+  surroundings: Surroundings,
+  parts: ObjectParts & { readonly isShared: boolean },
+): Promise<string[]> {
+  const { api, options, signal } = surroundings;
+  const { clusterTemplate } = parts.inventory;
+  if (!clusterTemplate) return [];
+  try {
+    const isOff = options.objectChecks === 'off';
+    const refusal = isOff ? undefined : await missingRight(surroundings, ['list']);
+    if (refusal && reliesOnObjects(options, clusterTemplate)) return [refusal];
+    if (isOff || refusal) {
+      if (!parts.isShared) await endChecks(parts);
+      return [];
+    }
+    const kept = new KeptObjects();
+    const at = api.now();
+    await listObjects(api, kept, signal);
+    await storeLook(
+      parts,
+      await lookAt(kept.read(Infinity), { ...options, clusterTemplate }, { at }),
+      'time',
+    );
+    return [];
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    return [error.message];
+  }
+}
+
+/** Writes only a difference of at least `least`. False where the store has a later look. */
+export async function storeLook(parts: ObjectParts, look: Look, least: Difference): Promise<boolean> {
+  const known = parts.store.records.get(clusterNodeName);
+  const next = checksAfter(known, look);
+  if (!next) return false;
+  if (differences.indexOf(differenceOf(known?.objects, next)) < differences.indexOf(least)) return true;
+  await parts.store.update(clusterNodeName, (record, evidence) => {
+    const objects = record?.objects?.at === known?.objects?.at ? next : checksAfter(record, look);
+    return objects && withChecks(record, objects, evidence(), waiversOn(parts, bareNode(clusterNodeName)));
+  });
+  return (parts.store.records.get(clusterNodeName)?.objects?.at ?? 0) <= next.at;
+}
+
+/** True where there were checks to end. */
+export async function endChecks({ store }: ObjectParts): Promise<boolean> {
+  const objects = store.records.get(clusterNodeName)?.objects;
+  if (objects) await store.update(clusterNodeName, withoutChecks);
+  return objects !== undefined;
+}
+
+/** With a template that leaves controls to us, kube-bench's verdicts are not there to fall back on. */
+export function reliesOnObjects({ objectChecks }: Surroundings['options'], template: Template): boolean {
+  return (
+    objectChecks === 'on' || Boolean(template.spec.template.metadata?.annotations?.[leftToObjectsAnnotation])
+  );
+}
+
+/** Says which right the account lacks, if any. One that has none of them is asked about just one. */
+export async function missingRight(
+  surroundings: Pick<Surroundings, 'api' | 'signal'>,
+  verbs: readonly string[],
+): Promise<string | undefined> {
+  const questions = Object.values<Collection>(watchedKinds).flatMap((collection) =>
+    verbs.map((verb) => async () => {
+      const { plural: resource, namespace } = collection;
+      if (await isAllowed(surroundings, { verb, group: groupOf(collection), resource }, namespace))
+        return undefined;
+      const where = namespace ? `in namespace "${namespace}"` : 'in all namespaces';
+      return `The policy controls cannot be decided from objects: the account may not ${verb} ${resource} ${where}. "${productName} doctor" lists the rights to grant.`;
+    }),
+  );
+  const [first, ...others] = questions;
+  return (await first?.()) ?? (await Promise.all(others.map((ask) => ask()))).find(Boolean);
+}
