@@ -1,3 +1,5 @@
+import { headLength, LongText } from './long-text.js';
+import { maxRunText, tooMuchText } from './size-limit.js';
 import { Unreadable } from './unreadable.js';
 
 export type JsonObject = Record<string, unknown>;
@@ -22,7 +24,7 @@ export interface JsonListener {
 
 const maxDepth = 64;
 /** Bounds the memory of one document, or of one part of it that the listener replaces. */
-const maxValues = 500_000;
+const maxValues = 100_000;
 
 const opener = /\{(?![^\s"])|\[(?![^\s[{])/g;
 const openerAtEnd = /(\[\s{0,64})?\{\s{0,64}$/;
@@ -42,12 +44,14 @@ export class JsonScanner {
   #expected: Expected = 'value';
   /** The start of a string or number that goes on in the next piece. */
   #unfinished = '';
-  /** It is tried again once it has doubled, which keeps a very long string linear. */
+  /** What has been taken off the front of an unfinished string. */
+  #long?: LongText;
+  /** It is tried again once it has doubled, which keeps a long one linear. */
   #retryLength = 0;
   /** The string just read, while it is the last token. */
   #lastString = '';
   #offset = 0;
-  #values = 0;
+  #held = { values: 0, characters: 0 };
 
   constructor(wantedKeys: readonly string[], listener: JsonListener) {
     this.#wanted = new Map(wantedKeys.map((key) => [key, key]));
@@ -78,6 +82,7 @@ export class JsonScanner {
   abandon(): void {
     if (this.#open.length > 0) this.#listener.broken(this.#open);
     this.#open = [];
+    this.#long = undefined;
   }
 
   #findStart(text: string, from: number): number {
@@ -85,7 +90,7 @@ export class JsonScanner {
     const start = opener.test(text) ? opener.lastIndex - 1 : text.length;
     if (start > from) this.#listener.noise(text.slice(from, start));
     if (start === text.length) return start;
-    this.#values = 0;
+    this.#held = { values: 0, characters: 0 };
     return this.#begin(text[start] === '[', start);
   }
 
@@ -118,7 +123,7 @@ export class JsonScanner {
     const end = closingQuote(text, at);
     if (end < 0) {
       if (!endsLine) {
-        this.#unfinished = text.slice(at);
+        this.#unfinished = this.#shed(text.slice(at));
         return text.length;
       }
       this.abandon();
@@ -126,16 +131,30 @@ export class JsonScanner {
     }
 
     const content = text.slice(at + 1, end);
+    const long = this.#long ?? (content.length > headLength ? new LongText() : undefined);
+    this.#long = undefined;
     if (this.#expected === 'key') {
       top.key = this.#wanted.get(content) ?? this.#wanted.get(content.toLowerCase());
       this.#expected = 'colon';
     } else if (top.key === undefined && !Array.isArray(top.value)) {
       this.#expected = 'comma';
     } else {
-      this.#add(top, unquote(text.slice(at, end + 1)));
+      const value = unquote(text.slice(at, end + 1));
+      long?.add(value);
+      this.#add(top, long?.end() ?? value);
     }
     this.#lastString = content;
     return end + 1;
+  }
+
+  /** Hands the front of a long string on, and returns its opening quote with the rest. No escape is split. */
+  #shed(literal: string): string {
+    if (literal.length <= headLength) return literal;
+    let end = literal.length - 256;
+    const escape = literal.lastIndexOf('\\', end);
+    if (escape > end - 6) end = isEscaped(literal, escape) ? escape - 1 : escape;
+    (this.#long ??= new LongText()).add(unquote(`${literal.slice(0, end)}"`));
+    return `"${literal.slice(end)}`;
   }
 
   #bare(text: string, at: number, top: Container, endsLine: boolean): number | undefined {
@@ -163,7 +182,7 @@ export class JsonScanner {
     this.#open.pop();
     const parent = this.#open.at(-1);
     const value = this.#listener.closed(container, parent, this.#offset + at + 1);
-    if (value !== container.value) this.#values = 0;
+    if (value !== container.value) this.#held = { values: 0, characters: 0 };
     if (parent) this.#add(parent, value);
     return at + 1;
   }
@@ -173,7 +192,9 @@ export class JsonScanner {
     if (Array.isArray(parent)) parent.push(value);
     else if (key !== undefined) parent[key] = value;
     else return;
-    if (++this.#values > maxValues) {
+    if (typeof value === 'string' && (this.#held.characters += value.length) > maxRunText)
+      throw tooMuchText();
+    if (++this.#held.values > maxValues) {
       throw new Unreadable(
         'too_large',
         `The output holds JSON of over ${maxValues} values in one piece, which kube-bench never does. Check that it comes from kube-bench --json.`,
@@ -191,7 +212,7 @@ export class JsonScanner {
     this.abandon();
     const swallowed = text[at - 1] === '"' ? openerAtEnd.exec(lastString.slice(-130)) : null;
     if (!swallowed) return at;
-    this.#values = 0;
+    this.#held = { values: 0, characters: 0 };
     if (swallowed[1]) this.#begin(true, at);
     this.#begin(false, at);
     return at - 1;
@@ -200,11 +221,15 @@ export class JsonScanner {
 
 function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let before = at - 1;
-    while (text[before] === '\\') before--;
-    if ((at - before) % 2 === 1) return at;
+    if (!isEscaped(text, at)) return at;
   }
   return -1;
+}
+
+function isEscaped(text: string, at: number): boolean {
+  let before = at - 1;
+  while (text[before] === '\\') before--;
+  return (at - before) % 2 === 0;
 }
 
 /** JSON.parse copies, so the value does not keep the whole line alive as a slice would. */

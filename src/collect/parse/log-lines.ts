@@ -11,7 +11,7 @@ export interface LogLine {
   readonly pod?: string;
 }
 
-export const partLength = 1024 * 1024;
+export const partLength = 256 * 1024;
 // eslint-disable-next-line no-control-regex -- colour codes start with ESC
 const colourCode = /\x1b\[[\d;?]{0,32}[A-Za-z]/g;
 const longestColourCode = 36;

@@ -13,9 +13,9 @@ export interface Piece {
  * Up to 0.3.0, kube-bench printed a section a line, with nothing to mark where a run starts or ends.
  * A run therefore starts where the chapters start over, and is whole if nothing shows that it is not.
  */
-export function latestWholeRun(pieces: readonly Piece[]): Piece[] | undefined {
+export function wholeRuns(pieces: readonly Piece[]): Piece[][] {
   const runs = splitRuns(pieces);
-  return runs.findLast(
+  return runs.filter(
     (run, index) => run.every(({ section }) => section) && !stopsShort(run, runs[index - 1]),
   );
 }

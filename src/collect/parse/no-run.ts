@@ -1,6 +1,8 @@
 import type { Failure } from '../../core/model/failure.js';
 import { cut, oneLine } from '../../core/model/text.js';
+import type { LatestRuns } from './latest-runs.js';
 import type { LogLine } from './log-lines.js';
+import { otherReportIn } from './other-reports.js';
 import { redactOutput } from '../redact/redact.js';
 
 const textReport = /^\s*(?:\[(?:PASS|FAIL|WARN|INFO)\] (?:\d+(?:\.\d+)*|V-\d+) |== Summary)/;
@@ -10,24 +12,41 @@ const archiveStarts = ['\x1f\ufffd', 'PK\x03\x04'];
 /** Of the lines that `-v` logs, only errors are sure not to hold what an audit printed. */
 const verboseLine = /^(?:[IW]\d{4} \d\d:|\s)/;
 
+const firstLines = 100;
+
 /** Watches the lines go by, to explain an output that turns out to hold no whole run. */
 export class NoRunExplainer {
+  #otherReport?: string;
   #otherFormat?: string;
   #lastLine = '';
-  #isEmpty = true;
+  #lines = 0;
 
   read({ text, starts }: LogLine): void {
     if (!starts || text.trim() === '') return;
-    if (this.#isEmpty && archiveStarts.some((start) => text.startsWith(start))) {
+    if (this.#lines === 0 && archiveStarts.some((start) => text.startsWith(start))) {
       this.#otherFormat = 'compressed. Unpack it first';
     }
-    this.#isEmpty = false;
+    if (++this.#lines <= firstLines) this.#otherReport ??= otherReportIn(text.slice(0, 4000));
     if (textReport.test(text)) this.#otherFormat = "kube-bench's text report: run kube-bench with --json";
     else if (junitReport.test(text)) this.#otherFormat = 'a JUnit report: run kube-bench with --json';
     this.#lastLine = text;
   }
 
-  explain(sawCut: boolean): Failure {
+  /** Another tool's report can look like a damaged run, or like too large a one. */
+  get otherReport(): Failure | undefined {
+    return this.#otherReport === undefined
+      ? undefined
+      : { reason: 'no_results', message: `The output is ${this.#otherReport}.` };
+  }
+
+  explain({ sawCut, stranger }: Pick<LatestRuns, 'sawCut' | 'stranger'>): Failure {
+    if (this.otherReport) return this.otherReport;
+    if (stranger !== undefined && !sawCut) {
+      return {
+        reason: 'no_results',
+        message: `The log is about node "${stranger}", and a pod speaks for its own node only. Have it print no node_name.`,
+      };
+    }
     if (sawCut) {
       return {
         reason: 'truncated',
@@ -39,7 +58,7 @@ export class NoRunExplainer {
   }
 
   #whyNoResults(): string {
-    if (this.#isEmpty)
+    if (this.#lines === 0)
       return 'The output is empty. Check that kube-bench ran, and run it with --json and without --outputfile.';
     if (this.#otherFormat) return `The output is ${this.#otherFormat}.`;
     const advice =

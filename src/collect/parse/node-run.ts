@@ -1,10 +1,14 @@
 import { controlKey } from '../../core/model/control.js';
+import type { KubeletAnswer } from '../../core/model/kubelet.js';
 import type { Result } from '../../core/model/result.js';
-import type { Section } from './section.js';
-import { Unreadable } from './unreadable.js';
 import { compareMarks } from '../../core/model/status.js';
+import { judgeRun } from '../../decide/verdicts/judge-run.js';
+import type { KubeletReply } from '../../decide/verdicts/kubelet/settings.js';
+import type { Printed, Section } from './section.js';
+import { checkRunSize } from './size-limit.js';
+import { Unreadable } from './unreadable.js';
 
-/** One whole run of kube-bench on one node. */
+/** What kube-bench found on one node. */
 export interface NodeRun {
   /** Its `node_name`, in a merged file. */
   node?: string;
@@ -14,15 +18,44 @@ export interface NodeRun {
   image?: string;
   /** When its last line was logged, in a log read with `--timestamps`. */
   loggedAt?: number;
+  /** Where it is joined from several runs: when the oldest of them was logged. */
+  firstLoggedAt?: number;
+  /** What kube-bench chose the benchmark by. */
+  detectedVersion?: string;
+  /** Absent where it has no node target. */
+  kubelet?: KubeletAnswer;
   results: Result[];
 }
 
-/** The largest benchmark has under 200. */
-const maxControls = 5000;
+/** Joins what counts of one node's runs, and judges it. */
+export function nodeRun(runs: readonly Printed[], reply: KubeletReply | undefined): NodeRun {
+  const sections = runs.flatMap((run) => run.sections);
+  checkSections(sections, runs.at(-1)?.sections ?? []);
+  const settings = typeof reply === 'object' ? reply : undefined;
+  const ofNode = sections.find(({ target }) => target === 'node');
+  const scannedAt = sections.reduce((time, { scannedAt = Infinity }) => Math.min(time, scannedAt), Infinity);
+  const about = {
+    node: sections[0]?.node,
+    scannedAt: scannedAt === Infinity ? undefined : scannedAt,
+    image: sections[0]?.image,
+    loggedAt: runs.at(-1)?.loggedAt,
+    firstLoggedAt: runs.length > 1 ? runs[0]?.loggedAt : undefined,
+    detectedVersion: sections.findLast(({ detectedVersion }) => detectedVersion)?.detectedVersion,
+    kubelet: ofNode && (typeof reply === 'object' ? 'confirmed' : (reply ?? ofNode.kubelet ?? 'not_asked')),
+  };
+  return {
+    ...Object.fromEntries(Object.entries(about).filter(([, value]) => value !== undefined)),
+    results: worstOfEach(
+      judgeRun(
+        sections.flatMap(({ entries }) => entries),
+        settings,
+      ),
+    ),
+  };
+}
 
-/** Joins the sections of one node's run. */
-export function nodeRun(sections: readonly Section[], loggedAt: number | undefined): NodeRun {
-  const { node, image } = sections[0] ?? {};
+function checkSections(sections: readonly Section[], latest: readonly Section[]): void {
+  const node = sections[0]?.node;
   const subject = node === undefined ? 'The run' : `The run of node "${node}"`;
   const flaw = sections.find((section) => section.flaw)?.flaw;
   if (flaw) {
@@ -31,48 +64,21 @@ export function nodeRun(sections: readonly Section[], loggedAt: number | undefin
       `${subject} is not as kube-bench prints it: ${flaw}. Save the output of kube-bench --json unchanged.`,
     );
   }
-
-  const results = worstOfEach(sections);
-  if (results.length === 0) {
+  if (latest.every(({ entries }) => entries.length === 0)) {
     throw new Unreadable(
       'no_results',
       `${subject} holds no checks. Make sure that kube-bench's --targets, --check and --group select some.`,
     );
   }
-  if (results.length > maxControls) {
-    throw new Unreadable(
-      'too_large',
-      `${subject} holds over ${maxControls} controls. If it joins several nodes, give each section a node_name.`,
-    );
-  }
-  const scannedAt = oldestScan(sections);
-  return {
-    ...(node !== undefined && { node }),
-    ...(scannedAt !== undefined && { scannedAt }),
-    ...(image !== undefined && { image }),
-    ...(loggedAt !== undefined && { loggedAt }),
-    results,
-  };
+  checkRunSize(sections);
 }
 
-export function oldestScan(sections: readonly Section[]): number | undefined {
-  const oldest = sections.reduce((time, { scannedAt = Infinity }) => Math.min(time, scannedAt), Infinity);
-  return oldest === Infinity ? undefined : oldest;
-}
-
-function worstOfEach(sections: readonly Section[]): Result[] {
-  // Some audits hide kubectl's errors, and pass: only the refusals around them give them away.
-  const refused = sections.some((section) => section.kubectlRefused);
-  const doubted = new Set(refused ? sections.flatMap((section) => section.kubectlPasses) : []);
-
+function worstOfEach(results: readonly Result[]): Result[] {
   const worst = new Map<string, Result>();
-  for (const { results } of sections) {
-    for (const read of results) {
-      const result: Result = doubted.has(read) ? { ...read, status: 'ERROR', auditError: true } : read;
-      const key = controlKey(result.control);
-      const other = worst.get(key);
-      if (!other || compareMarks(result.status, other.status) < 0) worst.set(key, result);
-    }
+  for (const result of results) {
+    const key = controlKey(result.control);
+    const other = worst.get(key);
+    if (!other || compareMarks(result.status, other.status) < 0) worst.set(key, result);
   }
   return [...worst.values()];
 }

@@ -1,4 +1,5 @@
 import type { Failure } from '../../core/model/failure.js';
+import { pacer } from '../../core/model/pace.js';
 import { LatestRuns } from './latest-runs.js';
 import { LogLines, partLength } from './log-lines.js';
 import { NoRunExplainer } from './no-run.js';
@@ -9,16 +10,25 @@ import { Unreadable } from './unreadable.js';
 
 export type { NodeRun };
 
+export interface ParseOptions {
+  /** For each node. */
+  readonly maxBytes: number;
+  /** For a pod's log: the one node that it may speak for. */
+  readonly ownNode?: string;
+}
+
+export type Parsed = { runs: NodeRun[]; cluster?: string } | { failure: Failure };
+
 /**
  * Reads what kube-bench printed: a pod's log, a saved file or a merged file of many nodes. Gives each node's
- * latest whole run, with its evidence redacted. `maxBytes` is for each node. What `source` throws is thrown.
+ * latest results, judged and with their evidence redacted. What `source` throws is thrown.
  */
 export async function parseOutput(
   source: AsyncIterable<Uint8Array>,
-  { maxBytes }: { maxBytes: number },
-): Promise<{ runs: NodeRun[] } | { failure: Failure }> {
-  const latest = new LatestRuns();
-  const limit = new SizeLimit(maxBytes);
+  { maxBytes, ownNode }: ParseOptions,
+): Promise<Parsed> {
+  const latest = new LatestRuns(ownNode);
+  const limit = new SizeLimit(maxBytes, ownNode !== undefined);
   const finder = new RunFinder(latest, limit);
   const explainer = new NoRunExplainer();
   const lines = new LogLines((line) => {
@@ -27,6 +37,7 @@ export async function parseOutput(
     finder.read(line);
   });
 
+  const pace = pacer();
   try {
     for await (const chunk of source) {
       // A huge chunk is taken in steps, so that the limit stops it early.
@@ -35,15 +46,17 @@ export async function parseOutput(
         limit.addBytes(step.length);
         lines.write(step);
         limit.check(2 * partLength);
+        await pace();
       }
     }
     lines.end();
     limit.check();
     finder.end();
     const runs = latest.finish();
-    return runs.length > 0 ? { runs } : { failure: explainer.explain(latest.sawCut) };
+    const { cluster } = latest;
+    return runs.length > 0 ? { runs, ...(cluster && { cluster }) } : { failure: explainer.explain(latest) };
   } catch (error) {
-    if (error instanceof Unreadable) return { failure: { reason: error.reason, message: error.message } };
-    throw error;
+    if (!(error instanceof Unreadable)) throw error;
+    return { failure: explainer.otherReport ?? { reason: error.reason, message: error.message } };
   }
 }

@@ -1,26 +1,21 @@
 import type { Control } from '../../core/model/control.js';
-import type { Evidence, Result } from '../../core/model/result.js';
+import type { Evidence, Outcome } from '../../core/model/result.js';
 import { scanStatuses } from '../../core/model/status.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import { auditTrouble } from '../../decide/verdicts/audit-errors.js';
+import type { Entry } from '../../decide/verdicts/entry.js';
 import { ruleOf } from '../../decide/verdicts/rule-table.js';
-import { cap, evidenceCleaner } from '../redact/evidence.js';
+import { cap, capEvidence, evidenceCleaner } from '../redact/evidence.js';
 import type { JsonObject } from './json-scanner.js';
 
 export const entryKeys = [
   ...['test_number', 'test_desc', 'type', 'scored', 'remediation', 'test_info'],
-  ...['status', 'audit_error', 'actual_value', 'expected_result', 'reason', 'audit'],
+  ...['status', 'actual_value', 'expected_result', 'reason', 'audit', 'auditconfig'],
+  ...['audit_error', 'decided_by', 'scanner_status', 'rule'],
 ];
 
 /** Where in its benchmark an entry stands. */
 export type Place = Omit<Control, 'id' | 'title' | 'scored' | 'manual' | 'remediation'>;
-
-export interface Entry {
-  readonly result: Result;
-  /** A PASS that holds only if kubectl was answered. */
-  readonly trustsKubectl: boolean;
-  readonly kubectlRefused: boolean;
-}
 
 /** Returns a function that reads the entries of a group's `results`. Equal controls are one object. */
 export function entryReader(): (place: Place) => (raw: JsonObject) => Entry {
@@ -75,10 +70,16 @@ function controlOf(raw: JsonObject, place: Place): Control {
     title,
     // Old versions say it in the title alone.
     scored: flagOf(raw.scored) ?? !/\((?:Not Scored|Manual)\)/i.test(title),
-    manual:
-      wordOf(raw.type) === 'MANUAL' || /^(?:There are no tests|No tests defined)$/.test(textOf(raw.reason)),
+    manual: wordOf(raw.type) === 'MANUAL' || measuredNothing(raw),
     remediation: cap(textOf(raw.remediation) || textOf(raw.test_info), 8 * 1024),
   };
+}
+
+function measuredNothing(raw: JsonObject): boolean {
+  if (/^(?:There are no tests|No tests defined)$/.test(textOf(raw.reason))) return true;
+  // Other tools keep kube-bench's status, and drop its `type` with all the evidence.
+  const traces = [raw.audit, raw.actual_value, raw.expected_result, raw.reason, raw.audit_error];
+  return wordOf(raw.status) === 'WARN' && traces.every((trace) => textOf(trace) === '');
 }
 
 function entryOf(raw: JsonObject, control: Control, clean: (raw: Evidence) => Evidence): Entry {
@@ -99,12 +100,27 @@ function entryOf(raw: JsonObject, control: Control, clean: (raw: Evidence) => Ev
   const auditError =
     said !== 'INFO' && (judged ?? (said === undefined || said === 'ERROR' || trouble?.failed === true));
   const status = said === undefined || (said === 'PASS' && auditError) ? 'ERROR' : said;
-  const rule = ruleOf(control);
-  return {
-    result: { control, status, auditError, ...(rule && { rule }), evidence: clean(evidence) },
-    trustsKubectl: status === 'PASS' && trouble?.asksCluster === true,
-    kubectlRefused: trouble?.refused === true,
+  const decision = decisionOf(raw, control);
+  // A rule's evidence is our own wording, and names objects that may be called like secrets.
+  const result = {
+    control,
+    status,
+    auditError,
+    ...decision,
+    evidence: (decision.decidedBy ? capEvidence : clean)(evidence),
   };
+  return { result, signs: trouble && { ...trouble, auditConfig: cap(textOf(raw.auditconfig), 1024) } };
+}
+
+/** Our own merged file says who decided. */
+function decisionOf(
+  raw: JsonObject,
+  control: Control,
+): Pick<Outcome, 'decidedBy' | 'scannerStatus' | 'rule'> {
+  const rule = /^[\w-]{1,64}$/.exec(textOf(raw.rule))?.[0] ?? ruleOf(control);
+  const decidedBy = raw.decided_by === 'kubelet' || raw.decided_by === 'objects' ? raw.decided_by : undefined;
+  const scannerStatus = decidedBy && scanStatuses.find((status) => status === raw.scanner_status);
+  return { ...(rule && { rule }), ...(decidedBy && { decidedBy }), ...(scannerStatus && { scannerStatus }) };
 }
 
 function wordOf(value: unknown): string {

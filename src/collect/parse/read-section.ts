@@ -1,12 +1,15 @@
+import { kubeletAnswers } from '../../core/model/kubelet.js';
 import { oneLine } from '../../core/model/text.js';
 import { cap } from '../redact/evidence.js';
 import type { JsonObject } from './json-scanner.js';
 import { entryKeys, entryReader, textOf } from './read-entry.js';
 import { Section } from './section.js';
+import { checkControlCount } from './size-limit.js';
 
 /** The keys that are read, at any level. */
 export const sectionKeys = [
-  ...['id', 'version', 'text', 'node_type', 'tests', 'node_name', 'scanned_at', 'scanner_image'],
+  ...['id', 'version', 'text', 'node_type', 'tests', 'detected_version'],
+  ...['node_name', 'cluster_name', 'scanned_at', 'scanner_image', 'kubelet_config'],
   ...['section', 'desc', 'results'],
   ...entryKeys,
 ];
@@ -22,6 +25,9 @@ export function sectionReader(): (raw: JsonObject) => Section {
   return (raw) => {
     const section = new Section(nameOf(raw.id), nameOf(raw.node_type).toLowerCase());
     section.node = cap(oneLine(textOf(raw.node_name)), 253) || undefined;
+    section.cluster = cap(oneLine(textOf(raw.cluster_name)), 512) || undefined;
+    section.kubelet = kubeletAnswers.find((answer) => answer === raw.kubelet_config);
+    section.detectedVersion = nameOf(raw.detected_version).replace(/^none$/, '') || undefined;
     section.image = cap(oneLine(textOf(raw.scanner_image)), 512) || undefined;
     section.scannedAt = timeOf(textOf(raw.scanned_at).trim());
     if (Number.isNaN(section.scannedAt))
@@ -36,12 +42,11 @@ export function sectionReader(): (raw: JsonObject) => Section {
     for (const group of objectsIn(raw, 'tests', section)) {
       const place = { ...chapter, section: nameOf(group.section), sectionTitle: titleOf(group.desc) };
       const read = readEntry(place);
-      for (const entry of objectsIn(group, 'results', section)) {
-        const { result, trustsKubectl, kubectlRefused } = read(entry);
-        if (result.control.id === '') section.flaw = 'a result has no test_number';
-        section.results.push(result);
-        if (trustsKubectl) section.kubectlPasses.push(result);
-        section.kubectlRefused ||= kubectlRefused;
+      const results = objectsIn(group, 'results', section);
+      checkControlCount(section.entries.length + results.length);
+      for (const entry of results.map(read)) {
+        if (entry.result.control.id === '') section.flaw = 'a result has no test_number';
+        section.entries.push(entry);
       }
     }
     return section;
@@ -75,7 +80,7 @@ function titleOf(value: unknown): string {
 }
 
 /** ISO 8601, in UTC unless it says otherwise, or seconds or milliseconds since 1970. NaN for anything else. */
-function timeOf(text: string): number | undefined {
+export function timeOf(text: string): number | undefined {
   if (text === '') return undefined;
   if (/^\d{10}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
   if (/^\d{13}$/.test(text)) return Number(text);

@@ -1,4 +1,5 @@
 import { JsonScanner, type Container, type JsonListener, type JsonObject } from './json-scanner.js';
+import { replyIn, replyKeys } from './kubelet-reply.js';
 import type { LatestRuns } from './latest-runs.js';
 import type { LogLine } from './log-lines.js';
 import { isSection, sectionKeys, sectionReader } from './read-section.js';
@@ -7,21 +8,22 @@ import { Section } from './section.js';
 import type { SizeLimit } from './size-limit.js';
 import { interruptionIn, isForeign } from './stderr.js';
 import { Unreadable } from './unreadable.js';
+import { WrappedRuns, wrapperKeys, type Found } from './wrapped-runs.js';
 
-/** A section or an array that ended outside any object. What follows it may show it to be an inner part. */
-interface Unconfirmed {
-  readonly value: Section | Section[];
-  readonly line: LogLine;
-}
+/** The reader remembers what it has seen, to share it. A new one is started after this much input. */
+const readerSpan = 4 * 1024 * 1024;
+const keys = ['controls', 'totals', 'total_pass', ...sectionKeys, ...replyKeys, ...wrapperKeys];
 
 /** Tells whole runs from noise, and from the inner parts of runs that were cut. */
 export class RunFinder implements JsonListener {
   readonly #runs: LatestRuns;
   readonly #limit: SizeLimit;
-  readonly #readSection = sectionReader();
-  readonly #scanner = new JsonScanner(['controls', 'totals', 'total_pass', ...sectionKeys], this);
+  readonly #wrapped = new WrappedRuns();
+  readonly #scanner = new JsonScanner(keys, this);
+  #reader = { read: sectionReader(), since: 0 };
   #line: LogLine = { text: '', starts: true, ends: true };
-  #unconfirmed?: Unconfirmed;
+  /** It ended outside any object. What follows it may show it to be an inner part. */
+  #unconfirmed?: Found;
   #afterComma = false;
   #interrupted = false;
   #pod?: string;
@@ -48,38 +50,28 @@ export class RunFinder implements JsonListener {
     if (this.#line.starts && isStartOfRun(this.#line.text)) this.#runs.addCut('');
   }
 
-  closed({ value, start }: Container, parent: Container | undefined, end: number): unknown {
-    if (Array.isArray(value)) {
-      if (parent?.key !== 'controls' && value.some((item) => item instanceof Section)) {
-        this.#confirm();
-        this.#unconfirmed = { value: sectionsIn(value), line: this.#line };
-        if (parent && !Array.isArray(parent.value)) this.#confirm();
-        return [];
-      }
-    } else if (isEnvelope(value)) {
-      this.#confirm();
-      this.#accept(sectionsIn((value.controls ?? []) as unknown[]), this.#line);
-      return {};
-    } else if (isSection(value)) {
-      const section = this.#readSection(value);
-      if (section.node === undefined) this.#limit.countPart();
-      else this.#limit.charge(section.node, end - start);
-      if (Array.isArray(parent?.value)) return section;
-      this.#confirm();
-      if (parent) this.#accept(section, this.#line);
-      else if (this.#afterComma || isIndentedEnd(this.#line)) this.#runs.addCut(section.chapter);
-      else this.#unconfirmed = { value: section, line: this.#line };
-    } else if (!parent) this.broken([{ value, start }]);
-    return value;
+  closed(container: Container, parent: Container | undefined, end: number): unknown {
+    const { value, start } = container;
+    const kept = Array.isArray(value)
+      ? this.#closedArray(value, start, parent)
+      : this.#closedObject(value, start, parent, end);
+    if (!parent) for (const found of this.#wrapped.take()) this.#accept(found);
+    return kept;
   }
 
   broken(open: readonly Container[]): void {
-    for (const container of open) {
-      const chapter = chapterIn(container);
-      if (chapter === undefined) continue;
+    const remains = open.filter((container) => chapterIn(container) !== undefined);
+    if (this.#wrapped.isCut(remains))
+      throw new Unreadable(
+        'truncated',
+        'The output is a list of runs that was cut off or damaged. Save all of it.',
+      );
+    for (const found of this.#wrapped.take()) this.#accept(found);
+    if (open.some(({ key }) => key === 'kubeletconfig')) this.#runs.replies.add('unreadable');
+    for (const container of remains) {
       this.#confirm();
       this.#limit.countPart();
-      this.#runs.addCut(chapter);
+      this.#runs.addCut(chapterIn(container) ?? '');
     }
   }
 
@@ -95,6 +87,53 @@ export class RunFinder implements JsonListener {
     this.#afterComma = trimmed === ',' || trimmed.endsWith('},');
   }
 
+  #closedArray(items: unknown[], start: number, parent: Container | undefined): unknown {
+    if (parent?.key === 'controls' || !items.some((item) => item instanceof Section)) return items;
+    this.#hold({ value: sectionsIn(items), line: this.#line, start }, parent);
+    return [];
+  }
+
+  #closedObject(value: JsonObject, start: number, parent: Container | undefined, end: number): unknown {
+    const reply = replyIn(value);
+    if (reply) {
+      this.#confirm();
+      this.#runs.replies.add(reply);
+    }
+    if (isEnvelope(value)) {
+      this.#hold({ value: sectionsIn((value.controls ?? []) as unknown[]), line: this.#line, start }, parent);
+      this.#confirm();
+      return {};
+    }
+    if (!isSection(value)) {
+      this.#wrapped.closed(value, start);
+      if (!parent && chapterIn({ value, start }) !== undefined) this.broken([{ value, start }]);
+      return value;
+    }
+
+    const section = this.#readSection(value, end);
+    this.#limit.charge(section, end - start);
+    this.#limit.checkRun(section, this.#scanner.open);
+    if (Array.isArray(parent?.value)) return section;
+    if (parent || !(this.#afterComma || isIndentedEnd(this.#line)))
+      this.#hold({ value: section, line: this.#line, start }, parent);
+    else {
+      this.#confirm();
+      this.#runs.addCut(section.chapter);
+    }
+    return value;
+  }
+
+  #readSection(raw: JsonObject, at: number): Section {
+    if (at - this.#reader.since > readerSpan) this.#reader = { read: sectionReader(), since: at };
+    return this.#reader.read(raw);
+  }
+
+  #hold(found: Found, parent: Container | undefined): void {
+    this.#confirm();
+    if (parent) this.#wrapped.add(found);
+    else this.#unconfirmed = found;
+  }
+
   #isBetweenLines(text: string): boolean {
     const { open } = this.#scanner;
     if (open.length === 0 || !isForeign(text)) return false;
@@ -103,11 +142,11 @@ export class RunFinder implements JsonListener {
   }
 
   #confirm(): void {
-    if (this.#unconfirmed) this.#accept(this.#unconfirmed.value, this.#unconfirmed.line);
+    if (this.#unconfirmed) this.#accept(this.#unconfirmed);
     this.#unconfirmed = undefined;
   }
 
-  #accept(value: Section | Section[], { timestamp = '', pod }: LogLine): void {
+  #accept({ value, line: { timestamp = '', pod } }: Found): void {
     if (pod !== undefined && pod !== (this.#pod ??= pod)) {
       throw new Unreadable(
         'no_results',

@@ -1,14 +1,16 @@
-import type { Result } from '../../core/model/result.js';
+import type { KubeletAnswer } from '../../core/model/kubelet.js';
+import type { Entry } from '../../decide/verdicts/entry.js';
 
 /** One target's results on one node: an element of kube-bench's `Controls`. */
 export class Section {
   node?: string;
+  cluster?: string;
   scannedAt?: number;
   image?: string;
-  readonly results: Result[] = [];
-  /** PASSes that rest on kubectl and show no error, which proves little where another was refused. */
-  readonly kubectlPasses: Result[] = [];
-  kubectlRefused = false;
+  kubelet?: KubeletAnswer;
+  /** What kube-bench chose the benchmark by. Absent where it was told which to use. */
+  detectedVersion?: string;
+  entries: Entry[] = [];
   /** Why it cannot be used, if so. It matters only if its run is the one that counts. */
   flaw?: string;
 
@@ -16,4 +18,11 @@ export class Section {
     readonly chapter: string,
     readonly target: string,
   ) {}
+}
+
+/** One node's sections that were printed together. */
+export interface Printed {
+  readonly sections: readonly Section[];
+  /** In a log read with `--timestamps`. */
+  readonly loggedAt?: number;
 }

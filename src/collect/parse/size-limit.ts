@@ -1,20 +1,28 @@
 import bytes from 'bytes';
+import { number } from '../../core/model/text.js';
+import type { Section } from './section.js';
 import { Unreadable } from './unreadable.js';
 
 /** Sections of one node, whole or not. Each costs more memory than the few bytes that it can be written in. */
 const maxParts = 100_000;
+/** Of one run. The largest benchmark has under 200 controls, and a fortieth of this text. */
+const maxControls = 2000;
+export const maxRunText = 8 * 1024 * 1024;
 
 /** Limits the output of each node. A log is one node's; a merged file says whose each section is. */
 export class SizeLimit {
   readonly #maxBytes: number;
+  readonly #isOneNode: boolean;
   readonly #byNode = new Map<string, number>();
+  #run: { within?: object; weight: number } = { weight: 0 };
   #read = 0;
   #parts = 0;
   #charged = 0;
   /** The scanner counts characters of clean text, which took more bytes in UTF-16 or with line prefixes. */
   #characters = 0;
 
-  constructor(maxBytes: number) {
+  constructor(maxBytes: number, isOneNode: boolean) {
+    this.#isOneNode = isOneNode;
     this.#maxBytes = maxBytes;
   }
 
@@ -35,11 +43,24 @@ export class SizeLimit {
     }
   }
 
-  charge(node: string, characters: number): void {
+  /** Counts a whole section that took this many characters. */
+  charge(section: Section, characters: number): void {
+    const { node } = section;
+    if (node === undefined || this.#isOneNode) return this.countPart();
     const total = (this.#byNode.get(node) ?? 0) + characters;
     if (total > this.#maxBytes) throw this.#tooLarge(`The output of node "${node}"`);
     this.#byNode.set(node, total);
     this.#charged += characters;
+  }
+
+  /** Refuses a run that is too large while it is being read. `open` are the containers around `section`. */
+  checkRun(section: Section, open: readonly object[]): void {
+    if (section.node !== undefined && !this.#isOneNode) return;
+    // A file may wrap the runs of many nodes. Sections that stand alone are all held to the end.
+    const within = this.#isOneNode ? open[0] : open.at(-1);
+    if (this.#run.within !== within) this.#run = { within, weight: 0 };
+    this.#run.weight += weightOf([section]);
+    if (this.#run.weight > (within ? 1 : 2) * maxRunText) throw tooMuchText();
   }
 
   /** Refuses when what belongs to no named node is over the limit, by more than the `unscanned` bytes. */
@@ -55,4 +76,43 @@ export class SizeLimit {
       `${subject} is larger than ${limit}. Run kube-bench without -v, or raise --max-log-size.`,
     );
   }
+}
+
+export function checkRunSize(sections: readonly Section[]): void {
+  checkControlCount(sections.reduce((sum, { entries }) => sum + entries.length, 0));
+  if (weightOf(sections) > maxRunText) throw tooMuchText();
+}
+
+export function checkControlCount(count: number): void {
+  if (count <= maxControls) return;
+  throw new Unreadable(
+    'too_large',
+    `The run holds over ${number(maxControls)} controls. If it joins several nodes, give each section a node_name.`,
+  );
+}
+
+export function tooMuchText(): Unreadable {
+  return new Unreadable(
+    'too_large',
+    'The run holds over 8 MiB of evidence and remedies, even once each is cut. Have its audits print less.',
+  );
+}
+
+/** Roughly the bytes that they take in memory. */
+export function weightOf(sections: readonly Section[]): number {
+  let weight = 0;
+  for (const { entries } of sections) {
+    weight += 500;
+    for (const { result } of entries) {
+      const { actual, expected, reason, audit } = result.evidence;
+      weight +=
+        500 +
+        actual.length +
+        expected.length +
+        reason.length +
+        audit.length +
+        result.control.remediation.length;
+    }
+  }
+  return weight;
 }

@@ -1,7 +1,8 @@
 import { sectionKeys } from './read-section.js';
 
 const ownKey = new RegExp(`"(?:controls|${sectionKeys.join('|')})"\\s*:`, 'i');
-const structuralKey = /"(?:controls|tests|results|test_number|node_type|total_pass)"\s*:/i;
+const structuralKey =
+  /"(?:controls|tests|results|test_number|node_type|total_pass|kubeletconfig(?:_error)?)"\s*:/i;
 const glogHeader = /[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} +\d+ \w+\.go:\d+\] /;
 
 /** A line of stderr between the lines of a document. Skipping it must never lose a part of the document. */

@@ -1,23 +1,36 @@
 import { createHash } from 'node:crypto';
+import { failsExpectation } from '../../core/model/decisive-lines.js';
+import { groupBy } from '../../core/model/group-by.js';
 import type { Evidence } from '../../core/model/result.js';
 import { redact, redactOutput, redactReason } from './redact.js';
 
-/** No more than this is looked at: it is far more than is kept. */
-const maxRedacted = 128 * 1024;
+/** No more than this is looked at: it is twice what is kept. */
+const maxRedacted = 32 * 1024;
+const actualBytes = 16 * 1024;
+const otherBytes = 4 * 1024;
 /** V8 hashes longer strings by their length alone, which would make a Map of them quadratic. */
 const maxKeyLength = 16_000;
 
 /** Returns a function that redacts and caps evidence. Equal texts are worked on once, and held once. */
 export function evidenceCleaner(): (raw: Evidence) => Evidence {
-  const actual = cleaner(redactOutput, 16 * 1024);
-  const reason = cleaner(redactReason, 4 * 1024);
-  const other = cleaner(redact, 4 * 1024);
+  const actual = cleaner(redactOutput, actualBytes);
+  const reason = cleaner(redactReason, otherBytes);
+  const other = cleaner(redact, otherBytes);
   return (raw) => ({
-    actual: actual(raw.actual),
+    actual: actual(failingFirst(raw)),
     expected: other(raw.expected),
     reason: reason(raw.reason),
     audit: other(raw.audit),
   });
+}
+
+export function capEvidence({ actual, expected, reason, audit }: Evidence): Evidence {
+  return {
+    actual: cap(actual, actualBytes),
+    expected: cap(expected, otherBytes),
+    reason: cap(reason, otherBytes),
+    audit: cap(audit, otherBytes),
+  };
 }
 
 /** At most `bytes` of UTF-8, ending in `…` where some was cut. What is cut keeps nothing of `text` alive. */
@@ -25,6 +38,13 @@ export function cap(text: string, bytes: number): string {
   if (text.length * 3 <= bytes || (text.length <= bytes && Buffer.byteLength(text) <= bytes)) return text;
   const kept = Buffer.allocUnsafe(bytes - Buffer.byteLength('…'));
   return `${kept.toString('utf8', 0, kept.write(text.slice(0, bytes)))}…`;
+}
+
+/** Where output will be cut, the lines that fail its expectation move to the front. */
+function failingFirst({ actual, expected }: Evidence): string {
+  if (Buffer.byteLength(actual) <= actualBytes) return actual;
+  const lines = groupBy(actual.split('\n'), failsExpectation(expected));
+  return [...(lines.get(true) ?? []), ...(lines.get(false) ?? [])].join('\n');
 }
 
 function cleaner(hide: (text: string) => string, bytes: number): (raw: string) => string {

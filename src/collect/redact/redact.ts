@@ -11,7 +11,7 @@ const shapes: readonly (readonly [RegExp, string])[] = [
   [/(:\/\/)(?:[^\s/:"']*:(?:[^\s"',]|,(?![\w.=-]{1,80}:\/\/)){0,256}|[^\s/:"']+)@/g, `$1${mask}@`],
   [/((?<!\S)(?:-u|--user)[= ]["']?[\w.@-]+:)[^\s"':]+(?![^\s"'])/g, `$1${mask}`],
   // The join token of k3s and RKE2: after its short flag, and in its long form.
-  [/(\b(?:k3s|rke2) (?:server|agent)(?: \S{1,300}){0,40}? -t[= ])\S+/g, `$1${mask}`],
+  [/(\b(?:k3s|rke2)(?:-server|-agent| server| agent)(?: \S{1,300}){0,40}? -t[= ])\S+/g, `$1${mask}`],
   [/\bK10[\da-f]{64}::[^\s"']+/g, mask],
   // Bootstrap tokens, and the keys of AWS, Google, GitHub, GitLab, Slack and Vault.
   [/(?<![\w./-])(?=[a-z.]{0,22}\d)[a-z0-9]{6}\.[a-z0-9]{16}(?![\w.-])/g, mask],

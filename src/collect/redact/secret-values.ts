@@ -33,7 +33,8 @@ export function maskNamedSecrets(text: string): string {
   for (let match = named.exec(text); match; match = named.exec(text)) {
     const name = match[1] ?? match[2] ?? '';
     const at = named.lastIndex;
-    if (!isSecretName(name) || matchAt(notAValue, text, at) || matchAt(fileError, text, at)) continue;
+    if (!isSecretName(name) || isPartOfName(text, match)) continue;
+    if (matchAt(notAValue, text, at) || matchAt(fileError, text, at)) continue;
     const below = match[0].trimEnd().endsWith(':') ? valuesBelow(text, at) : [];
     for (const [start, end] of below.length > 0 ? below : [valueAt(text, at, match)]) {
       if (isHarmless(name, text.slice(start, end).trim())) continue;
@@ -50,6 +51,15 @@ export function isSecretName(name: string): boolean {
     .replace(/[.-]/g, '_')
     .toLowerCase();
   return (secretWord.test(words) || secretEnding.test(words)) && !harmlessName.test(words);
+}
+
+/** Kubernetes joins names with bare colons: `system:serviceaccount:external-secrets:sync`, `role: vault-auth:reviewer`. */
+function isPartOfName(text: string, name: RegExpExecArray): boolean {
+  if (!/[\w.-]:$/.test(name[0]) || !/\w/.test(text[name.index + name[0].length] ?? '')) return false;
+  const before = text.slice(Math.max(0, name.index - 300), name.index);
+  return /(?:\b(?:system|User|Group|ServiceAccount|(?:Cluster)?Role(?:Binding)?)[:/]|(?:name|binding|subject|account): )[\w.:/@-]*$/.test(
+    before,
+  );
 }
 
 function isHarmless(name: string, value: string): boolean {

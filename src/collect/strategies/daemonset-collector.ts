@@ -52,7 +52,7 @@ export function daemonSetCollector(api: KubeApi, settings: DaemonSetSettings): C
       .sort((a, b) => b.createdAt - a.createdAt);
     let first: Reading | undefined;
     for (const pod of newestFirst.slice(0, mostPodsRead)) {
-      const reading = await readPod(pod, signal);
+      const reading = await readPod(pod, node, signal);
       // An older pod stands in for one that is still at work, but must not hide one that has failed.
       if (!('failure' in reading) || pod.state.phase === 'ended' || pod.state.phase === 'failed')
         return reading;
@@ -62,17 +62,17 @@ export function daemonSetCollector(api: KubeApi, settings: DaemonSetSettings): C
     return first ?? { failure: { reason: 'no_results', message } };
   }
 
-  async function readPod(pod: ScanPod, signal: AbortSignal): Promise<Reading> {
+  async function readPod(pod: ScanPod, node: ScanNode, signal: AbortSignal): Promise<Reading> {
     const { state } = pod;
     if (state.phase === 'failed') return state;
     if (state.phase === 'starting')
       return { failure: { reason: 'no_results', message: `Pod ${pod.name} has not started yet.` } };
-    let output = await readLog(api, pod, { maxBytes, query: { timestamps: 'true' }, signal });
+    const request = { maxBytes, node: node.name, version: node.kubeletVersion, signal };
+    let output = await readLog(api, pod, { ...request, query: { timestamps: 'true' } });
     if ('failure' in output && state.phase === 'running' && pod.restarts > 0) {
       const previous = await readLog(api, pod, {
-        maxBytes,
+        ...request,
         query: { timestamps: 'true', previous: 'true' },
-        signal,
       });
       if (!('failure' in previous)) output = previous;
     }
@@ -81,9 +81,10 @@ export function daemonSetCollector(api: KubeApi, settings: DaemonSetSettings): C
     const time = output.loggedAt ?? (state.phase === 'ended' ? state.endedAt : undefined) ?? pod.createdAt;
     return {
       run: `${pod.uid}/${time}`,
-      at: plausibleTime(time, pod, Date.now()),
+      at: plausibleTime(output.firstLoggedAt ?? time, pod, api.now()),
       image: pod.image,
       results: output.results,
+      kubelet: output.kubelet,
     };
   }
 

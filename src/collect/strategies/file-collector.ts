@@ -1,13 +1,10 @@
-import { createReadStream } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { crc32 } from 'node:zlib';
 import type { Logger } from 'pino';
-import type { Attempt, GoodRun } from '../../core/model/attempt.js';
-import { messageOf } from '../../core/model/errors.js';
-import type { Failure } from '../../core/model/failure.js';
+import type { Attempt } from '../../core/model/attempt.js';
+import { ExpectedError } from '../../core/model/errors.js';
 import { bareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
-import { parseOutput, type NodeRun } from '../parse/parse-output.js';
 import { listInputs, type InputFile } from './input-files.js';
+import { readInputFile, type FileReading } from './read-input-file.js';
 
 export interface FileSettings {
   readonly inputs: readonly string[];
@@ -21,6 +18,7 @@ export interface FileSettings {
 
 interface Source {
   readonly file: InputFile;
+  readonly cluster: string | undefined;
   /** The nodes that it last spoke for, with their results' times. */
   readonly times: ReadonlyMap<string, number>;
   readonly isBroken: boolean;
@@ -32,6 +30,8 @@ const mostFilesHeld = 200;
 export class FileCollector implements Inventory {
   /** Files that were taken for one node, and may be several. */
   readonly clashes: string[] = [];
+  /** The `cluster_name` of the files that have one. */
+  cluster?: string;
   readonly #settings: FileSettings;
   readonly #nodes = new Map<string, ScanNode>();
   readonly #listeners: ((name?: string) => void)[] = [];
@@ -70,16 +70,18 @@ export class FileCollector implements Inventory {
     let hasChanged = !this.#known;
     for (const file of await listInputs(inputs, mergedFile)) {
       const known = this.#sources.get(file.path);
-      const read = known?.file.stamp === file.stamp ? undefined : await this.#attemptsIn(file);
+      const read = known?.file.stamp === file.stamp ? undefined : await this.#readFile(file);
       const source = read ? sourceOf(file, read) : (known as Source);
       sources.set(file.path, source);
       hasChanged ||= read !== undefined;
       // A large folder is read a second time, a file at a time, so as not to be held all at once.
-      const canWait = attempts.size >= mostFilesHeld && read?.size === 1 && file.modifiedAt !== undefined;
-      if (read && !canWait) attempts.set(source, read);
+      const canWait =
+        attempts.size >= mostFilesHeld && read?.attempts.size === 1 && file.modifiedAt !== undefined;
+      if (read && !canWait) attempts.set(source, read.attempts);
     }
     if (!hasChanged && sources.size === this.#sources.size) return;
 
+    this.cluster = onlyCluster([...sources.values()]);
     const owners = this.#ownersAmong([...sources.values()]);
     for (const name of this.#nodes.keys()) if (!owners.has(name)) this.#nodes.delete(name);
     for (const name of owners.keys()) {
@@ -89,7 +91,7 @@ export class FileCollector implements Inventory {
       const speakers = owners.get(name) ?? [];
       if (isSameList(speakers, this.#owners.get(name))) continue;
       for (const source of speakers) {
-        const read = attempts.get(source) ?? (await this.#attemptsIn(source.file));
+        const read = attempts.get(source) ?? (await this.#readFile(source.file)).attempts;
         if (read.size > 1) attempts.set(source, read);
         const attempt = read.get(name);
         if (attempt) await deliver(node, attempt);
@@ -127,50 +129,33 @@ export class FileCollector implements Inventory {
     this.#settings.log.warn(message + cure);
   }
 
-  async #attemptsIn(file: InputFile): Promise<Map<string, Attempt>> {
-    const parsed = await this.#parse(file);
-    if ('runs' in parsed)
-      return new Map(parsed.runs.map((run) => [run.node ?? file.node, goodRun(run, file)]));
-    const { reason, message } = parsed.failure;
-    const failed = {
-      run: file.stamp,
-      templateHash: '',
-      failure: { reason, message: `${file.path === '-' ? 'Standard input' : file.path}: ${message}` },
-    };
+  async #readFile(file: InputFile): Promise<FileReading> {
+    const read = await readInputFile(file, this.#settings);
+    if (!('failure' in read)) return read;
+    const failed = { run: file.stamp, templateHash: '', failure: read.failure };
     // Its nodes keep their last good results, which age. So do those of a folder that has gone missing.
     const own = this.#sources.get(file.path);
     const isWithin = ({ file: { path } }: Source): boolean => !relative(file.path, path).startsWith('..');
     const earlier = own ? [own] : [...this.#sources.values()].filter(isWithin);
     const names = earlier.flatMap(({ times }) => [...times.keys()]);
-    return new Map((names.length > 0 ? names : [file.node]).map((name) => [name, failed]));
-  }
-
-  async #parse({ path, problem }: InputFile): Promise<{ runs: NodeRun[] } | { failure: Failure }> {
-    const { maxLogSize: maxBytes, signal } = this.#settings;
-    if (problem) return { failure: { reason: 'log_unavailable', message: problem } };
-    try {
-      return await parseOutput(
-        path === '-' ? process.stdin : createReadStream(path, { signal, highWaterMark: 256 * 1024 }),
-        { maxBytes },
-      );
-    } catch (error) {
-      signal.throwIfAborted();
-      return { failure: { reason: 'log_unavailable', message: `Cannot read it: ${messageOf(error)}` } };
-    }
+    return { attempts: new Map((names.length > 0 ? names : [file.node]).map((name) => [name, failed])) };
   }
 }
 
-function goodRun({ scannedAt, image = '', results }: NodeRun, { modifiedAt }: InputFile): GoodRun {
-  const time = scannedAt ?? modifiedAt ?? Date.now();
-  const digest = crc32(
-    results.map(({ control, status }) => `${control.benchmark} ${control.id} ${status}`).join(),
-  );
-  return { run: `${time}/${digest}`, templateHash: '', at: Math.min(time, Date.now()), image, results };
-}
-
-function sourceOf(file: InputFile, attempts: Map<string, Attempt>): Source {
+function sourceOf(file: InputFile, { attempts, cluster }: FileReading): Source {
   const times = new Map([...attempts].map(([name, attempt]) => [name, 'at' in attempt ? attempt.at : 0]));
-  return { file, times, isBroken: [...attempts.values()].some((attempt) => 'failure' in attempt) };
+  return { file, cluster, times, isBroken: [...attempts.values()].some((attempt) => 'failure' in attempt) };
+}
+
+/** Every cluster has a `_cluster`, and many a `worker-1`. One would replace the other. */
+function onlyCluster(sources: Source[]): string | undefined {
+  const named = sources.filter(({ cluster }) => cluster !== undefined);
+  const [one] = named;
+  const other = named.find(({ cluster }) => cluster !== one?.cluster);
+  if (!one || !other) return one?.cluster;
+  throw new ExpectedError(
+    `${one.file.path} is of cluster "${one.cluster}", and ${other.file.path} of cluster "${other.cluster}". Give --input one cluster at a time.`,
+  );
 }
 
 function isSameList(sources: Source[], others: Source[] = []): boolean {

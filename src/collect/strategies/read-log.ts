@@ -2,12 +2,15 @@ import { hasStatus, type KubeApi } from '../../core/kube/api.js';
 import { pathOf, pods } from '../../core/kube/collections.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Failure } from '../../core/model/failure.js';
+import { isGuessedVersion } from '../../decide/verdicts/benchmark.js';
 import { parseOutput, type NodeRun } from '../parse/parse-output.js';
 import { apiFailure } from './api-failure.js';
 import type { ScanPod } from './pod-state.js';
 
 export interface LogRequest {
   readonly maxBytes: number;
+  /** Of Kubernetes, on this node or cluster. */
+  readonly version?: string;
   readonly query?: Record<string, string>;
   readonly signal: AbortSignal;
 }
@@ -16,13 +19,23 @@ const readingTime = 120_000;
 /** The kubelet's answer, with status 200, for a container that has been collected. */
 const collectedContainer = 'unable to retrieve container logs';
 
+const guessedBenchmark: Failure = {
+  reason: 'wrong_benchmark',
+  message:
+    'kube-bench could not ask the API server for its version, so it assumed 1.18 and ran cis-1.6. Let scan pods reach the API server, or set scanner.benchmark.',
+};
+
+/** What a pod's log says about `node`, the one that it ran for. */
 export async function readLog(
   api: KubeApi,
   pod: ScanPod,
-  request: LogRequest,
+  request: LogRequest & { node: string },
 ): Promise<NodeRun | { failure: Failure }> {
   const outcome = await fetchAndParse(api, pod, request);
-  if (!('failure' in outcome)) return outcome;
+  if (!('failure' in outcome))
+    return isGuessedVersion(outcome.detectedVersion, request.version)
+      ? { failure: guessedBenchmark }
+      : outcome;
   const { reason, message } = outcome.failure;
   if (message.includes(collectedContainer)) return { failure: unavailable(pod, collectedContainer) };
   // The crash is the cause, and the missing results only its symptom.
@@ -34,7 +47,7 @@ export async function readLog(
 async function fetchAndParse(
   api: KubeApi,
   pod: ScanPod,
-  { maxBytes, query, signal }: LogRequest,
+  { maxBytes, node, query, signal }: LogRequest & { node: string },
 ): Promise<NodeRun | { failure: Failure }> {
   const reading = new AbortController();
   const stop = (): void => reading.abort(new Error('it came too slowly'));
@@ -48,8 +61,8 @@ async function fetchAndParse(
       retries: 2,
       signal: reading.signal,
     });
-    const parsed = await parseOutput(log, { maxBytes });
-    return 'failure' in parsed ? parsed : (parsed.runs.at(-1) as NodeRun);
+    const parsed = await parseOutput(log, { maxBytes, ownNode: node });
+    return 'failure' in parsed ? parsed : (parsed.runs[0] as NodeRun);
   } catch (error) {
     signal.throwIfAborted();
     const byApiServer = hasStatus(error, 0, 401, 403, 429);

@@ -2,6 +2,7 @@ import type { KubeApi } from '../../core/kube/api.js';
 import type { Attempt } from '../../core/model/attempt.js';
 import { isClusterTarget } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
+import { leaveToObjects } from '../../decide/verdicts/objects/left-to-objects.js';
 import type { Ending } from './await-scan.js';
 import { plausibleTime } from './pod-state.js';
 import { readLog, type LogRequest } from './read-log.js';
@@ -17,7 +18,7 @@ export async function readScan(
   const run = { run: scan.uid, ...scan.recipe };
   if ('failure' in ending) return { ...run, ...ending };
   const { pod } = ending;
-  const output = await readLog(api, pod, request);
+  const output = await readLog(api, pod, { ...request, node: scan.node.name });
   if ('failure' in output) return { ...run, failure: output.failure };
 
   const isCluster = scan.node.name === clusterNodeName;
@@ -29,6 +30,9 @@ export async function readScan(
     const message = `The output has no ${isCluster ? 'cluster-wide' : 'node'} targets. Check --targets in the template.`;
     return { ...run, failure: { reason: 'no_results', message } };
   }
-  const at = plausibleTime(pod.state.phase === 'ended' ? pod.state.endedAt : undefined, pod, Date.now());
-  return { ...run, at, image: pod.image, results };
+  const at = plausibleTime(pod.state.phase === 'ended' ? pod.state.endedAt : undefined, pod, api.now());
+  const good = { ...run, at, image: pod.image };
+  return isCluster
+    ? { ...good, results: leaveToObjects(results, pod.leftToObjects) }
+    : { ...good, results, kubelet: output.kubelet };
 }

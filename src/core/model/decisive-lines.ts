@@ -13,10 +13,16 @@ export function decisiveLines({ actual, expected }: Pick<Evidence, 'actual' | 'e
   return failing.length > 0 || !subject ? failing : where((line) => line.includes(subject));
 }
 
-/** The flag, key or word that an expectation is about: `--profiling`, or `enabled` of `{.anonymous.enabled}`. */
+/** The flag, key or word that an expectation is about: `--profiling`, or `anonymous` of `{.anonymous.enabled}`. */
 export function subjectOf(expected: string): string | undefined {
   const [, path, word] = /^'(?:\{([^}']{1,200})\}|([^']{1,200}))'/.exec(expected) ?? [];
-  return word ?? path?.match(/\w+/g)?.at(-1);
+  return (
+    word ??
+    path
+      ?.replace(/\.enabled$/, '')
+      .match(/\w+/g)
+      ?.at(-1)
+  );
 }
 
 /** For audits that print a line for each object. kube-bench words `expected` after the first line that fails. */

@@ -13,14 +13,24 @@ const unanswered = new RegExp(
   ].join('|'),
 );
 
-/** A missing program or a refused file, in a pipeline whose last command still exited 0. */
-const shellError = /sh: (?:(?:line )?\d+: )?[\w./-]{1,200}: (?:command )?not found|: Permission denied/;
+/** These come from a pipeline whose last command still exited 0. */
+const notFound = /sh: (?:(?:line )?\d+: )?([\w./-]{1,200}): (?:command )?not found/;
+const noJournal = /No journal files were (?:found|opened)/;
+const unreadFile = /: Permission denied|: No such file or directory/;
 
 /** A filter that broke off has found nothing, which many audits take for a pass. */
-const brokenFilter = /^(?:jq: error|Killed$)/m;
+const brokenFilter = /^(?:jq: error|Killed$|ERROR_KUBECTL)/m;
 
 /** kube-bench leaves the variable in the command when it finds no such process. */
 const missingProcess = /\$(?:kubelet|proxy|apiserver|scheduler|controllermanager|etcd)bin\b/;
+
+/** An audit's first call of kubectl, to the end of its line. */
+const clusterCall = /(?<![\w.-])(?:kubectl|oc)\s(?:\\\n|.){0,1000}/;
+
+const anyError = new RegExp(
+  [unanswered, notFound, noJournal, unreadFile, brokenFilter].map(({ source }) => source).join('|'),
+  'm',
+);
 
 export interface AuditTrouble {
   /** The audit was refused or did not run. */
@@ -28,17 +38,32 @@ export interface AuditTrouble {
   readonly asksCluster: boolean;
   /** It asked the API server, and got no answer. */
   readonly refused: boolean;
+  /** It throws kubectl's errors away. */
+  readonly hidesErrors: boolean;
+  /** One that is not there, or has nothing to read. */
+  readonly missingProgram: string | undefined;
+  readonly lacksKubelet: boolean;
 }
 
 /** Needs the evidence as kube-bench printed it, before it is redacted or cut. */
 export function auditTrouble({ actual, reason, audit }: Evidence): AuditTrouble {
-  const asksCluster = /(?<![\w.-])(?:kubectl|oc)\s/.test(audit);
-  const noAnswer = unanswered.test(actual) || unanswered.test(reason);
+  const [call] = clusterCall.exec(audit) ?? [];
   const failed =
-    noAnswer ||
+    showsError(actual) ||
+    unanswered.test(reason) ||
     reason.startsWith('failed to run:') ||
-    shellError.test(actual) ||
-    brokenFilter.test(actual) ||
     missingProcess.test(audit);
-  return { failed, asksCluster, refused: asksCluster && noAnswer };
+  const output = failed ? `${actual}\n${reason}` : '';
+  return {
+    failed,
+    asksCluster: call !== undefined,
+    refused: call !== undefined && unanswered.test(output),
+    hidesErrors: /[2&]> ?\/dev\/null|\/dev\/null 2>&1/.test(call ?? ''),
+    missingProgram: noJournal.test(output) ? 'journalctl' : notFound.exec(output)?.[1],
+    lacksKubelet: audit.includes('$kubeletbin'),
+  };
+}
+
+export function showsError(output: string): boolean {
+  return anyError.test(output);
 }

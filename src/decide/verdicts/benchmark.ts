@@ -8,7 +8,7 @@ export function newerThanKubeBench(gitVersion: string): string | undefined {
   const minor = minorOf(gitVersion);
   if (minor === undefined || minor <= newestKnown) return undefined;
   const fallback = gitVersion.includes('-eks-')
-    ? 'On EKS it then falls back to the old eks-1.5.0, which measures no policy: pass --benchmark eks-1.8.0 in scanner.args, or use a newer image.'
+    ? 'On EKS it then falls back to the old eks-1.5.0, which measures no policy: set scanner.benchmark to eks-1.8.0, or use a newer image.'
     : 'It then uses the newest benchmark that it has. Use a newer image when there is one.';
   return `The cluster runs Kubernetes 1.${minor}, and the default kube-bench image knows versions up to 1.${newestKnown}. ${fallback}`;
 }

@@ -26,7 +26,7 @@ export async function startFileEngine(context: Context, metrics: ExporterMetrics
   await inventory.read();
   if (inventory.nodes.size === 0) log.warn('There are no files in --input yet.');
   return {
-    cluster: options.clusterName ?? '',
+    cluster: options.clusterName ?? inventory.cluster ?? '',
     store,
     inventory,
     isLeading: () => true,

@@ -25,7 +25,7 @@ export async function openFiles(context: Context, withHistory: boolean): Promise
   return {
     // Files are answered for as given, however old.
     options: { ...options, ttl: Infinity, clusterTtl: Infinity },
-    cluster: options.clusterName ?? '',
+    cluster: options.clusterName ?? inventory.cluster ?? '',
     store,
     inventory,
     problems: [...new Set(problems), ...inventory.clashes],

@@ -23,6 +23,7 @@ const listed = [
 /** Where our count differs from that of kube-bench's own verdicts. */
 const corrections = {
   'recordings/eks.json': { PASS: 11, ERROR: 13 },
+  'recordings/aks.json': { PASS: 10, ERROR: 1 },
   // These two list one control twice.
   'corpus/starboard-cis15-envelope-multi.json': { PASS: 1 },
   'corpus/starboard-cis15-array-multi.json': { PASS: 1 },
@@ -57,9 +58,12 @@ for (const [file, ...counts] of listed) {
     let merged = '';
     for await (const text of kubeBenchReport({ view: { nodes: [node] }, evidence: async () => evidenceOf }))
       merged += text;
-    t.deepEqual(await parse(merged), {
-      runs: [{ node: 'a', scannedAt: node.scan.at, image: 'scanner:1', results }],
-    });
+    const { runs } = await parse(merged);
+    t.like(runs, [{ node: 'a', scannedAt: node.scan.at, image: 'scanner:1' }]);
+    t.deepEqual(
+      runs.map((run) => run.results),
+      [results],
+    );
   });
 }
 

@@ -1,0 +1,66 @@
+import { oneLine } from '../../core/model/text.js';
+import { cap } from '../redact/evidence.js';
+import type { Container, JsonObject } from './json-scanner.js';
+import type { LogLine } from './log-lines.js';
+import { textOf } from './read-entry.js';
+import { timeOf } from './read-section.js';
+import type { Section } from './section.js';
+import { Unreadable } from './unreadable.js';
+
+export const wrapperKeys = ['kind', 'metadata', 'name', 'report', 'updatetimestamp'];
+
+/** A document, or a section that stands alone. */
+export interface Found {
+  readonly value: Section | Section[];
+  readonly line: LogLine;
+  readonly start: number;
+}
+
+/** Holds the runs that lie within other JSON until it ends: only that can say whose they are. */
+export class WrappedRuns {
+  #found: Found[] = [];
+
+  add(found: Found): void {
+    this.#found.push(found);
+  }
+
+  /** Hears of each object that ends. A Starboard report is named after its node. */
+  closed({ kind, metadata, report }: JsonObject, start: number): void {
+    if (kind !== 'CISKubeBenchReport') return;
+    const node = cap(oneLine(textOf((metadata as JsonObject | null)?.name)), 253) || undefined;
+    const scannedAt = timeOf(textOf((report as JsonObject | null)?.updatetimestamp)) || undefined;
+    const within = this.#found.slice(this.#found.findLastIndex((found) => found.start < start) + 1);
+    for (const section of within.flatMap(({ value }) => value)) {
+      section.node ??= node;
+      section.scannedAt ??= scannedAt;
+    }
+  }
+
+  /** Whether a list of runs broke off, so that some may be missing. Noise can leave a bracket open too. */
+  isCut(remains: readonly Container[]): boolean {
+    const last = this.#found.at(-1);
+    if (!last) return false;
+    const isNamed = [last.value].flat().some(({ node }) => node !== undefined);
+    return this.#found.length > 1 || isNamed || remains.some(({ start }) => start > last.start);
+  }
+
+  /** Runs side by side in one list are no reruns: names or targets must tell them apart. */
+  take(): Found[] {
+    const found = this.#found;
+    if (found.length > 0) this.#found = [];
+    const seen = new Set<string>();
+    for (const { value } of found.length > 1 ? found : []) {
+      const keys = [value]
+        .flat()
+        .map(({ node, target, scannedAt }) => `${node}\0${target}\0${node && scannedAt}`);
+      if (keys.some((key) => seen.has(key))) {
+        throw new Unreadable(
+          'no_results',
+          'The output lists several runs of the same target, and does not say which node each is about. Save each run in a file named after its node, or give each section a node_name.',
+        );
+      }
+      for (const key of keys) seen.add(key);
+    }
+    return found;
+  }
+}

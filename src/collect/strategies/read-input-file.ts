@@ -1,0 +1,76 @@
+import { createReadStream } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import type { Logger } from 'pino';
+import type { Attempt, GoodRun } from '../../core/model/attempt.js';
+import { messageOf } from '../../core/model/errors.js';
+import type { Failure } from '../../core/model/failure.js';
+import { isGuessedVersion } from '../../decide/verdicts/benchmark.js';
+import { parseOutput, type NodeRun, type Parsed } from '../parse/parse-output.js';
+import type { InputFile } from './input-files.js';
+
+export interface FileReading {
+  /** By node. */
+  readonly attempts: Map<string, Attempt>;
+  readonly cluster?: string;
+}
+
+interface Settings {
+  readonly maxLogSize: number;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+/** What one saved file says. A failure's message names the file. */
+export async function readInputFile(
+  file: InputFile,
+  settings: Settings,
+): Promise<FileReading | { failure: Failure }> {
+  const name = file.path === '-' ? 'Standard input' : file.path;
+  const parsed = await parse(file, settings);
+  if ('failure' in parsed)
+    return { failure: { ...parsed.failure, message: `${name}: ${parsed.failure.message}` } };
+
+  const { runs, cluster } = parsed;
+  const attempts = new Map(runs.map((run) => [run.node ?? file.node, goodRun(run, file)]));
+  if (attempts.size < runs.length) {
+    const message = `${name}: It holds node "${file.node}" both with and without a node_name. Name every section, or none.`;
+    return { failure: { reason: 'no_results', message } };
+  }
+  if (runs.some(({ detectedVersion }) => isGuessedVersion(detectedVersion))) {
+    settings.log.warn(
+      `${name}: kube-bench says that the cluster is version 1.18, which it also assumes when it cannot ask. If the cluster is newer, this is the wrong benchmark: run it again with --benchmark.`,
+    );
+  }
+  return { attempts, cluster };
+}
+
+async function parse(
+  { path, problem }: InputFile,
+  { maxLogSize: maxBytes, signal }: Settings,
+): Promise<Parsed> {
+  if (problem) return { failure: { reason: 'log_unavailable', message: problem } };
+  try {
+    return await parseOutput(
+      path === '-' ? process.stdin : createReadStream(path, { signal, highWaterMark: 256 * 1024 }),
+      { maxBytes },
+    );
+  } catch (error) {
+    signal.throwIfAborted();
+    return { failure: { reason: 'log_unavailable', message: `Cannot read it: ${messageOf(error)}` } };
+  }
+}
+
+function goodRun({ scannedAt, image = '', results, kubelet }: NodeRun, { modifiedAt }: InputFile): GoodRun {
+  const time = scannedAt ?? modifiedAt ?? Date.now();
+  const digest = crc32(
+    results.map(({ control, status }) => `${control.benchmark} ${control.id} ${status}`).join(),
+  );
+  return {
+    run: `${time}/${digest}`,
+    templateHash: '',
+    at: Math.min(time, Date.now()),
+    image,
+    results,
+    kubelet,
+  };
+}

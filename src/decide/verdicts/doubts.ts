@@ -1,0 +1,89 @@
+import type { Result } from '../../core/model/result.js';
+import type { Doubt, Entry } from './entry.js';
+import { kubeletFlagsIn, unreadDropIns, wrongFile } from './kubelet/misread.js';
+
+/** Finds the audits that show no error of their own, but that the run as a whole gives away. */
+export function doubtsIn(entries: readonly Entry[], hasReply: boolean): (entry: Entry) => Doubt | undefined {
+  const signs = entries.flatMap((entry) => entry.signs ?? []);
+  if (signs.length === 0) return () => undefined;
+  const flags = kubeletFlagsIn(entries);
+  const missing = new Set(signs.flatMap(({ missingProgram }) => missingProgram ?? []));
+  const cluster = {
+    refused: signs.some(({ refused }) => refused),
+    answered: signs.some(({ asksCluster, hidesErrors, failed }) => asksCluster && !hidesErrors && !failed),
+  };
+  const host = {
+    lacksKubelet: signs.some(({ lacksKubelet }) => lacksKubelet),
+    missedFiles: new Set(entries.map(({ result }) => missedFileOf(result))),
+  };
+  return (entry) =>
+    missingProgram(entry.result, missing) ??
+    wrongFile(entry, flags) ??
+    emptyJournal(entry.result) ??
+    unansweredKubectl(entry, cluster) ??
+    unseenFile(entry.result, host) ??
+    contradiction(entry.result) ??
+    // The reply has decided what a drop-in can change for the worse.
+    (hasReply ? undefined : unreadDropIns(entry, flags));
+}
+
+function missingProgram({ evidence }: Result, missing: ReadonlySet<string>): Doubt | undefined {
+  if (missing.size === 0) return undefined;
+  const program = evidence.audit.match(/[\w./-]+/g)?.find((word) => missing.has(word));
+  return program === undefined
+    ? undefined
+    : { blind: `Its audit needs ${program}, which did not work in this run.` };
+}
+
+function emptyJournal({ evidence }: Result): Doubt | undefined {
+  return evidence.audit.includes('journalctl') && evidence.actual.trim() === ''
+    ? { unproven: 'Its audit searched the journal, and found no line to check.' }
+    : undefined;
+}
+
+function unansweredKubectl(
+  { signs }: Entry,
+  cluster: { refused: boolean; answered: boolean },
+): Doubt | undefined {
+  if (!signs?.asksCluster) return undefined;
+  if (cluster.refused) return { unproven: 'The API server did not answer other audits of this run.' };
+  return cluster.answered
+    ? undefined
+    : {
+        unproven:
+          "Its audit hides kubectl's errors, and nothing in this run shows that kubectl was answered.",
+      };
+}
+
+/** Some benchmarks pass a missing file on purpose. That holds only if the scanner could have seen it. */
+function unseenFile(
+  result: Result,
+  host: { lacksKubelet: boolean; missedFiles: ReadonlySet<string | undefined> },
+): Doubt | undefined {
+  if (result.evidence.actual.trim() !== 'File not found') return undefined;
+  if (host.lacksKubelet)
+    return { unproven: 'Its file was not found, in a run that found no kubelet either.' };
+  const file = testedFileOf(result);
+  return file !== undefined && host.missedFiles.has(file)
+    ? { unproven: `${file} was not found, and another control needs it. It may not be mounted.` }
+    : undefined;
+}
+
+function missedFileOf(result: Result): string | undefined {
+  return result.status === 'FAIL' && result.evidence.actual === '' ? testedFileOf(result) : undefined;
+}
+
+function testedFileOf({ evidence }: Result): string | undefined {
+  return /test -e (\/[^\s;]+)/.exec(evidence.audit)?.[1];
+}
+
+/** kube-bench is content with one good line of many, and misreads a flag whose value follows a space. */
+function contradiction({ evidence: { actual, expected } }: Result): Doubt | undefined {
+  const [, owner] = /^'(\w+:\w+)' is present$/.exec(expected) ?? [];
+  const hasOtherOwner = owner && actual.match(/^[\w-]+:[\w-]+$/gm)?.some((line) => line !== owner);
+  const allowsAll =
+    expected.includes("does not have 'AlwaysAllow'") && /--authorization-mode[= ]\S*AlwaysAllow/.test(actual);
+  return hasOtherOwner || allowsAll
+    ? { unproven: 'kube-bench passed it, but its own evidence says otherwise.' }
+    : undefined;
+}

@@ -1,0 +1,61 @@
+// kube-bench reads one file that it guesses to be the kubelet's. These are the signs that it guessed wrong.
+import { subjectOf } from '../../../core/model/decisive-lines.js';
+import type { Result } from '../../../core/model/result.js';
+import type { Doubt, Entry } from '../entry.js';
+
+/** What the kubelet's command line says, where some audit printed it. */
+export interface KubeletFlags {
+  readonly config?: string;
+  readonly configDir?: string;
+}
+
+export function kubeletFlagsIn(entries: readonly Entry[]): KubeletFlags {
+  for (const { result } of entries) {
+    if (result.control.target !== 'node') continue;
+    const [, flags] = /(?:^|[\s/])kubelet( -.*)/.exec(result.evidence.actual) ?? [];
+    if (flags === undefined) continue;
+    const [, config] = / --config[= ]"?([^\s"]+)/.exec(flags) ?? [];
+    const [, configDir] = / --config-dir[= ]"?([^\s"]+)/.exec(flags) ?? [];
+    return { config, configDir };
+  }
+  return {};
+}
+
+/** The file that was looked at is not the kubelet's. */
+export function wrongFile(entry: Entry, { config }: KubeletFlags): Doubt | undefined {
+  const { control, evidence } = entry.result;
+  const isAboutFile = /kubelet.*configuration file/i.test(control.title) && evidence.audit.includes('stat ');
+  if (!isAboutFile && !restsOnFile(entry)) return undefined;
+  const command = isAboutFile ? evidence.audit : (entry.signs?.auditConfig ?? '');
+  if (config !== undefined && command.includes(' /') && !command.includes(config) && !command.includes('ps '))
+    return { blind: `The kubelet runs with --config=${config}, and kube-bench looked at another file.` };
+  return !isAboutFile && isOtherDocument(entry.result)
+    ? { blind: 'What kube-bench read is no kubelet configuration.' }
+    : undefined;
+}
+
+/** The file was the right one, but others are laid over it. */
+export function unreadDropIns(entry: Entry, { configDir }: KubeletFlags): Doubt | undefined {
+  if (!restsOnFile(entry)) return undefined;
+  if (configDir !== undefined && !entry.signs?.auditConfig.includes(configDir))
+    return { unproven: `The kubelet also reads ${configDir}, and kube-bench does not.` };
+  return /KubeletConfiguration[^]*\n---\n[^]*KubeletConfiguration/.test(entry.result.evidence.actual)
+    ? { unproven: "The kubelet's configuration has several parts, and kube-bench reads only the first." }
+    : undefined;
+}
+
+/** A flag wins over every file, so a verdict on one that was found holds. */
+function restsOnFile({ result: { control, evidence }, signs }: Entry): boolean {
+  if (control.target !== 'node' || !evidence.audit.includes('kubelet')) return false;
+  if (!signs?.auditConfig && !evidence.expected.includes("'{")) return false;
+  const subject = subjectOf(evidence.expected) ?? '';
+  return !(subject.startsWith('--') && evidence.actual.includes(subject));
+}
+
+function isOtherDocument({ evidence: { actual, expected } }: Result): boolean {
+  if (/^kind: Config$/m.test(actual)) return true;
+  const isKubelets = /KubeletConfiguration|authentication|authorization|cgroupDriver|clusterDNS/.test(actual);
+  return (
+    expected.startsWith("'{") && actual !== '' && !isKubelets && !actual.includes(subjectOf(expected) ?? '')
+  );
+}
