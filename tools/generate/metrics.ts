@@ -33,7 +33,7 @@ ${table([controlInfo, ...totalFamilies].map(row('gauge')))}
 
 ## Each node
 
-${table(nodeFamilies('all', 0).map(row('gauge')))}
+${table(nodeFamilies('all').map(row('gauge')))}
 
 A node has one \`kube_bench_control_status\` series for each control (about 25 on a worker, 130 on a control-plane node) and
 ten others. \`--detail failing\` keeps \`kube_bench_control_status\` for FAIL, ERROR and WAIVED only, and changes nothing else.

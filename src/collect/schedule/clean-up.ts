@@ -3,17 +3,15 @@ import type { Logger } from 'pino';
 import pMap from 'p-map';
 import type { Collector } from '../strategies/collector.js';
 import { messageOf } from '../../core/model/errors.js';
-import { clusterNodeName, type Inventory, type ScanNode } from '../../core/model/node.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import type { Store } from '../../keep/store/store.js';
+import { retire, type Recording } from './chronicle.js';
 
 type NodeId = Pick<ScanNode, 'name' | 'uid'>;
 
 const pauseAfterFailure = 15_000;
 
-export interface CleanUpParts {
-  readonly store: Store;
-  readonly inventory: Inventory;
+export interface CleanUpParts extends Recording {
   readonly collector?: Collector;
   /** A record for which this is false is kept a while longer. */
   readonly mayRemove?: (record: NodeRecord) => boolean;
@@ -42,7 +40,7 @@ export async function cleanUp(parts: CleanUpParts): Promise<void> {
     if ((await inventory.isGone?.(node)) === false) return;
     await collector?.discard(node);
     const record = store.records.get(node.name);
-    if (record?.uid === node.uid && mayRemove(record)) await store.remove(record);
+    if (record?.uid === node.uid && mayRemove(record)) await retire(parts, record);
   }
 
   try {

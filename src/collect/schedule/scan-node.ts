@@ -1,17 +1,14 @@
 import type { Collector } from '../strategies/collector.js';
-import { isFuture, type Clock } from '../../core/model/clock.js';
+import { isFuture } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
-import type { Inventory, ScanNode } from '../../core/model/node.js';
+import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import type { Store } from '../../keep/store/store.js';
+import type { Recording } from './chronicle.js';
 import { recordOf } from './due.js';
 import { recordAttempt } from './recorder.js';
 
-export interface Parts {
-  readonly store: Store;
-  readonly inventory: Inventory;
+export interface Parts extends Required<Recording> {
   readonly collector: Collector;
-  readonly now: Clock;
 }
 
 export interface Demand {

@@ -1,6 +1,6 @@
 import { viewCluster, type ClusterView } from './cluster-view.js';
 import type { NodeView } from './node-view.js';
-import { namesIn, viewOf, type Results } from './results.js';
+import { namesIn, viewContext, viewOf, type Results } from './results.js';
 import { Tally } from './tally.js';
 import type { ViewSource } from './view-source.js';
 import { isFuture } from '../../core/model/clock.js';
@@ -45,15 +45,8 @@ export class LiveView implements ViewSource {
 
   snapshot(): ClusterView {
     const at = this.#now();
-    const { waivers, reviews } = this.#results.policy();
-    const context = {
-      cluster: this.#results.cluster,
-      at,
-      nodesKnown: this.#nodesKnown,
-      waivers,
-      reviews,
-    };
-    this.#snapshot ??= viewCluster([...this.#nodes.values()], context, this.#tally);
+    if (this.#snapshot && at >= this.#snapshot.past.validUntil) this.#snapshot = undefined;
+    this.#snapshot ??= viewCluster([...this.#nodes.values()], viewContext(this.#results, at), this.#tally);
     return { ...this.#snapshot, at };
   }
 

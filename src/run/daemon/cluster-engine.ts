@@ -39,6 +39,7 @@ export async function startClusterEngine(
   let leadership: Leadership | undefined;
   let election: Election | undefined;
   const isLeading = (): boolean => election?.leading ?? !candidacy.isElected;
+  store.protect(inventory, isLeading);
   inventory.onChange((name) => leadership?.notice(name));
 
   return {

@@ -17,7 +17,15 @@ export async function followEngine(
     const { waivers, reviews } = decisions();
     return { ...settled, waivers, reviews };
   }
-  const results = { cluster, inventory, records: store.records, policy, now, objectsSeenAt };
+  const results: Results = {
+    cluster,
+    inventory,
+    records: store.records,
+    history: () => store.history,
+    policy,
+    now,
+    objectsSeenAt,
+  };
   const view = new LiveView(results, signal);
   store.onChange((node) => void view.update(node));
   inventory.onChange((node) => void view.update(node));

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { KubeApi } from '../../core/kube/api.js';
 import { onAbort } from '../../core/kube/waiting.js';
+import { historyPause, settleHistory } from '../../collect/schedule/chronicle.js';
 import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { Scheduler, type SchedulerSettings } from '../../collect/schedule/scheduler.js';
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
@@ -35,7 +36,7 @@ const calmPause = 5000;
 export function lead(context: Context, parts: LeaderParts, term: AbortSignal): Leadership {
   const { options, log } = context;
   const { api, store, inventory, anchor, policy, mayRemove } = parts;
-  const keeping = { store, inventory, policy, now: api.now };
+  const recording = { store, inventory, policy, now: api.now };
   const signal = either(context.signal, term);
   let scheduler: Scheduler | undefined;
   let changedAt = 0;
@@ -46,12 +47,12 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
     const collector = await startCollector({ api, options, log, signal }, inventory, { onNews });
     // Scans that are there already come first, or they would run beside a full set of new ones.
     await Promise.all([collector.ready, inventory.firstAttempt]);
-    const started = new Scheduler({ ...keeping, collector }, { ...options, ...parts, log, signal });
+    const started = new Scheduler({ ...recording, collector }, { ...options, ...parts, log, signal });
     scheduler = started;
     // Both look at every node, which an idle daemon need not do each second.
     for (const chore of [
       () => started.catchUp(),
-      () => cleanUp({ ...keeping, collector, mayRemove, log, signal }),
+      () => cleanUp({ ...recording, collector, mayRemove, log, signal }),
     ]) {
       let doneAt = -Infinity;
       void repeat(housekeepingPause, log, signal, () => {
@@ -61,6 +62,7 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
         return chore();
       });
     }
+    void repeat(historyPause, log, signal, () => settleHistory(recording));
     started.tick();
     onEachTick({ ...options, now: api.now }, log, signal, () => started.tick());
     return started;

@@ -50,8 +50,13 @@ export async function openCluster(context: Context): Promise<Source> {
       waiverText,
       problems: failure ? [failure.message] : [],
       mayScan: async () => inventory.known && (!anchor || (await mayCollect(api, installation, signal))),
-      scan: async (nodes, ifStale) =>
-        (await import('./scan-now.js')).scanNow(surroundings, { store, inventory }, nodes, ifStale),
+      scan: async (nodes, ifStale, policy) =>
+        (await import('./scan-now.js')).scanNow(
+          surroundings,
+          { store, inventory, policy, now: api.now },
+          nodes,
+          ifStale,
+        ),
       close: () => api.close(),
     };
   } catch (error) {

@@ -35,7 +35,7 @@ export async function runRound(
     Boolean(inventory.rulesOutClusterScan && recordOf(node, store.records)?.scan?.nodeTargetsOnly);
   const wanted = chosen.filter((node) => !node.skip && (!ifStale || isOld(node) || lacksTargets(node)));
   const scannable = wanted.filter(({ ready }) => ready);
-  await session.scan(scannable, ifStale);
+  await session.scan(scannable, ifStale, session.policy);
 
   const view = session.view();
   const tried = new Set(scannable.map(({ name }) => name));

@@ -3,21 +3,22 @@ import pMap from 'p-map';
 import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import { onAbort } from '../../core/kube/waiting.js';
 import type { ScanNode } from '../../core/model/node.js';
+import type { Recording } from '../../collect/schedule/chronicle.js';
 import { recordOf, ttlOf } from '../../collect/schedule/due.js';
 import { scanNode, wholeSecond } from '../../collect/schedule/scan-node.js';
-import type { Store } from '../../keep/store/store.js';
 import { startCollector, type Surroundings } from './cluster-parts.js';
 
 /** Scans these nodes once. What came of it is in the store. */
 export async function scanNow(
   surroundings: Surroundings,
-  { store, inventory }: { store: Store; inventory: ClusterInventory },
+  recording: Required<Recording> & { readonly inventory: ClusterInventory },
   nodes: readonly ScanNode[],
   ifStale: boolean,
 ): Promise<void> {
   if (nodes.length === 0) return;
-  const { api, options, signal } = surroundings;
-  const askedAt = api.now();
+  const { options, signal } = surroundings;
+  const { store, inventory, now } = recording;
+  const askedAt = now();
   const demands = nodes.map((node) => ({
     node,
     known: recordOf(node, store.records),
@@ -46,7 +47,7 @@ export async function scanNow(
     running.set(demand.node, stop);
     try {
       if (signal.aborted || isGone(demand.node)) return;
-      const { failure } = await scanNode({ store, inventory, collector, now: api.now }, demand, stop.signal);
+      const { failure } = await scanNode({ ...recording, collector }, demand, stop.signal);
       if (failure) failed++;
     } catch (error) {
       if (!stop.signal.aborted) throw error;
