@@ -49,7 +49,7 @@ export async function startReplica(args: string[], judge: Judge): Promise<Replic
       if (!scrape) continue;
       replica.scrapes++;
       replica.slowestScrapeMs = Math.max(replica.slowestScrapeMs, performance.now() - began);
-      replica.freshNodes = scrape.value('kube_bench_nodes', { state: 'fresh' }) ?? 0;
+      replica.freshNodes = scrape.all('kube_bench_node_state', { state: 'fresh' }).length;
       const series = scrape.all('kube_bench_node_scan_timestamp_seconds');
       replica.served = new Map(
         series.map(({ labels, value }) => [labels.node ?? '', Math.round(value * 1000)]),

@@ -1,4 +1,7 @@
+import { clusterNodeName } from '../../src/core/model/node.js';
+import { runCli } from '../../test/support/cli.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import { createScratch } from '../sandbox/scratch.js';
 import { waitFor } from '../sandbox/wait.js';
 import { createAccount } from './account.js';
 import { startFleet } from './fleet.js';
@@ -29,11 +32,11 @@ export interface FaultReport {
 
 const namespace = 'faults';
 
-/** Two replicas with the cluster store, behind a proxy that misbehaves. Needs a sandbox with no nodes. */
+/** Two replicas with the cluster store, object checks and an archive, behind a proxy that misbehaves. Needs a sandbox with no nodes. */
 export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Promise<FaultReport> {
   const violations = new Set<string>();
   const violation = (what: string): void => void violations.add(what);
-  await sandbox.createNamespace(namespace);
+  await sandbox.createNamespace(namespace, { askKubelet: true, clusterTemplate: 'leaves-to-objects' });
   sandbox.kubelets.behave('*', { durationMs: 300 });
   const fleet = await startFleet(sandbox, options.nodes);
   const ledger = keepLedger(sandbox.admin, namespace, fleet.isAlive, violation);
@@ -44,13 +47,14 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
     stored: () =>
       new Map(
         [...ledger.records.values()]
-          .filter(({ node }) => fleet.steady.includes(node))
+          .filter(({ node }) => node === clusterNodeName || fleet.steady.includes(node))
           .map(({ node, scan }) => [node, scan?.at ?? 0]),
       ),
   };
 
   const args = ['--kubeconfig', account.kubeconfig, '--store', 'cluster', '--leader-elect'];
-  args.push('--ttl', options.ttl, '--schedule', '* * * * * *');
+  const archive = ['--archive', createScratch('archive').path];
+  args.push('--ttl', options.ttl, '--cluster-ttl', options.ttl, '--schedule', '* * * * * *', ...archive);
   const replicas: Replica[] = [];
   try {
     while (replicas.length < 2) replicas.push(await startReplica(args, judge));
@@ -63,13 +67,17 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
       timeoutMs: 150_000,
       intervalMs: 250,
     }).catch((error: Error) => violation(error.message));
+    const recoverySeconds = Math.round((Date.now() - calmSince) / 1000);
+    const verified = await runCli(['archive', 'verify', ...archive]);
+    if (verified.exitCode !== 0)
+      violation(`the archive does not verify: ${verified.stdout}${verified.stderr}`);
     return {
       violations: [...violations],
       injected,
       scansStored: ledger.scansStored,
       scrapes: replicas.reduce((sum, { scrapes }) => sum + scrapes, 0),
       slowestScrapeMs: Math.round(Math.max(...replicas.map(({ slowestScrapeMs }) => slowestScrapeMs))),
-      recoverySeconds: Math.round((Date.now() - calmSince) / 1000),
+      recoverySeconds,
       logs: replicas.map((replica) => replica.logs()),
     };
   } finally {
@@ -85,7 +93,7 @@ async function assertRecovered(
   replicas: Replica[],
   calmSince: number,
 ): Promise<true> {
-  const nodes = sandbox.nodes.names();
+  const nodes = [...sandbox.nodes.names(), clusterNodeName];
   const stored = new Map([...ledger.records.values()].map(({ node, scan }) => [node, scan?.at ?? 0]));
   for (const times of [stored, ...replicas.map(({ served }) => served)]) {
     const where = times === stored ? 'in the store' : 'on a replica';

@@ -30,6 +30,11 @@ export function recordOf(node: ScanNode, records: ReadonlyMap<string, NodeRecord
   return record?.uid === node.uid ? record : undefined;
 }
 
+/** For a one-off command, which scans what is missing, no later than `limit`, or from the future. */
+export function isOutdated(time: number | undefined, limit: number, now: number): boolean {
+  return time === undefined || time <= limit || isFuture(time, now);
+}
+
 /** Why a node wants a scan now, if it does. */
 export function dueAs(
   node: ScanNode,

@@ -1,5 +1,5 @@
 import type { Collector } from '../strategies/collector.js';
-import { isFuture } from '../../core/model/clock.js';
+import { isFuture, type Clock } from '../../core/model/clock.js';
 import type { Failure } from '../../core/model/failure.js';
 import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
@@ -7,7 +7,8 @@ import type { Recording } from './chronicle.js';
 import { recordOf } from './due.js';
 import { recordAttempt } from './recorder.js';
 
-export interface Parts extends Required<Recording> {
+export interface Parts extends Recording {
+  readonly now: Clock;
   readonly collector: Collector;
 }
 

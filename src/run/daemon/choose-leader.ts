@@ -14,7 +14,7 @@ type Hooks = Pick<ElectionOptions, 'onLead' | 'onScanRequest' | 'objectsSeenAt'>
 
 export interface Candidacy {
   /** False where this daemon leads without the Lease. */
-  readonly isElected: boolean;
+  readonly hasLease: boolean;
   stand(hooks: Hooks): Election;
 }
 
@@ -39,7 +39,7 @@ export async function candidacyFor(
     const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
     const defers = !options.leaderElect;
     return {
-      isElected: true,
+      hasLease: true,
       stand: (hooks) => joinElection({ api, namespace, name, identity, log, defers, ...hooks }),
     };
   }
@@ -47,13 +47,13 @@ export async function candidacyFor(
     log.warn(
       `This account may not read Lease "${name}", so this daemon scans only if no other has led here. Grant get, create and update on it.`,
     );
-  return { isElected: false, stand: (hooks) => leadAlone(context, anchor, hooks) };
+  return { hasLease: false, stand: (hooks) => leadAlone(context, anchor, hooks) };
 }
 
 /** Gives way for good once the anchor shows a daemon that holds the Lease. */
 function leadAlone({ log, signal }: Context, anchor: Anchor | undefined, hooks: Hooks): Election {
   const term = new AbortController();
-  const giveWay = (): void => void (readSettings(anchor?.settings)?.isElected && term.abort());
+  const giveWay = (): void => void (readSettings(anchor?.settings)?.hasLease && term.abort());
   giveWay();
   if (anchor) void repeat(1000, log, signal, giveWay);
   if (!term.signal.aborted) queueMicrotask(() => hooks.onLead(term.signal));

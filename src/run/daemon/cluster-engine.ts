@@ -38,7 +38,8 @@ export async function startClusterEngine(
 
   let leadership: Leadership | undefined;
   let election: Election | undefined;
-  const isLeading = (): boolean => election?.leading ?? !candidacy.isElected;
+  const isLeading = (): boolean => election?.leading ?? !candidacy.hasLease;
+  const seenByUs = (): number => leadership?.objectsSeenAt() ?? 0;
   store.protect(inventory, isLeading);
   inventory.onChange((name) => leadership?.notice(name));
 
@@ -47,7 +48,7 @@ export async function startClusterEngine(
     store,
     inventory,
     now: api.now,
-    objectsSeenAt: () => election?.objectsSeenAt ?? 0,
+    objectsSeenAt: () => Math.max(seenByUs(), election?.objectsSeenAt ?? 0),
     isLeading,
 
     start(outlook) {
@@ -59,11 +60,13 @@ export async function startClusterEngine(
         anchor,
         ...outlook,
         isLeading,
-        settings: () => encodeSettings(options, { waiverText: waiverText(), isElected: candidacy.isElected }),
+        hasLease: candidacy.hasLease,
+        settings: () => encodeSettings(options, { waiverText: waiverText(), hasLease: candidacy.hasLease }),
         onScan: scanReporter(metrics, log),
       };
       election = candidacy.stand({
         onLead: (term) => void (leadership = lead(context, parts, term)),
+        objectsSeenAt: seenByUs,
         onScanRequest: (nodes) => void leadership?.request(nodes),
       });
       void repeat(saveRetryPause, log, signal, () => store.saveUnsaved());

@@ -9,6 +9,8 @@ import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
 import type { Anchor } from '../../keep/store/anchor.js';
 import type { Store } from '../../keep/store/store.js';
 import { startCollector } from '../session/cluster-parts.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import { checkObjects } from './check-objects.js';
 import type { Outlook } from './engine.js';
 import type { Context } from '../session/context.js';
 
@@ -18,6 +20,7 @@ export interface LeaderParts extends Outlook, Pick<SchedulerSettings, 'isLeading
   readonly store: Store;
   readonly inventory: ClusterInventory;
   readonly anchor: Anchor | undefined;
+  readonly hasLease: boolean;
   /** What command lines are told through the anchor. */
   settings(): string;
 }
@@ -26,6 +29,7 @@ export interface Leadership {
   /** For a change of the inventory. */
   notice(name: string | undefined): void;
   request(nodes: string[] | undefined): Promise<void>;
+  objectsSeenAt(): number;
 }
 
 /** How often work that does not wait for a tick is looked for. */
@@ -72,6 +76,9 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
     void repeat(housekeepingPause, log, signal, () => anchor.publish(parts.settings(), log));
   }
   const begun = begin();
+  const request: Leadership['request'] = async (nodes) => (await begun).request(nodes);
+  const rescan = (): Promise<void> => request([clusterNodeName]);
+  const objects = checkObjects(context, { ...recording, api, hasLease: parts.hasLease, rescan }, signal);
   let hadClusterScan = !inventory.rulesOutClusterScan;
   return {
     notice(name) {
@@ -81,7 +88,8 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
       if (hadClusterScan && inventory.rulesOutClusterScan) scheduler?.tick();
       hadClusterScan = !inventory.rulesOutClusterScan;
     },
-    request: async (nodes) => (await begun).request(nodes),
+    request,
+    objectsSeenAt: () => objects.seenAt(),
   };
 }
 

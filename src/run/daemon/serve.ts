@@ -5,7 +5,7 @@ import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { createScrape } from '../../show/metrics/scrape.js';
 import { noEvidence } from '../../core/model/result.js';
 import type { LiveView } from '../../decide/view/live-view.js';
-import { noDecisions } from '../../core/model/waiver.js';
+import { noDecisions, type Decisions } from '../../core/model/waiver.js';
 import { pause } from '../../core/kube/waiting.js';
 import type { Engine } from './engine.js';
 import { followEngine } from './follow-engine.js';
@@ -35,6 +35,7 @@ export async function serve(context: Context): Promise<void> {
   const running: Running = {};
 
   const waivers = await followWaivers(context, () => void running.view?.update());
+  const decisions = (): Decisions => waivers ?? noDecisions;
   const metrics = createExporterMetrics({
     version: version(),
     leading: () => running.engine?.isLeading() ?? false,
@@ -80,9 +81,9 @@ export async function serve(context: Context): Promise<void> {
         ? await (
             await import('./cluster-engine.js')
           ).startClusterEngine(context, api, metrics, () => waivers?.text)
-        : await (await import('./file-engine.js')).startFileEngine(context, metrics);
+        : await (await import('./file-engine.js')).startFileEngine(context, metrics, decisions);
     const { store, isLeading } = (running.engine = engine);
-    const { results, view } = await followEngine(context, engine, () => waivers ?? noDecisions);
+    const { results, view } = await followEngine(context, engine, decisions);
     running.view = view;
     await view.update();
     if (options.archive !== undefined) {

@@ -38,6 +38,7 @@ export async function openCluster(context: Context): Promise<Source> {
     signal.throwIfAborted();
     const failure = inventory.error ?? inventory.templateError;
     if (inventory.error && store.records.size === 0) throw inventory.error;
+    const problems = failure ? [failure.message] : [];
     const hasObjects = anchor && store.records.get(clusterNodeName)?.objects;
     const objectsSeenAt = hasObjects ? await objectsSeenByDaemon(api, installation, signal) : 0;
     return {
@@ -48,15 +49,13 @@ export async function openCluster(context: Context): Promise<Source> {
       store,
       inventory,
       waiverText,
-      problems: failure ? [failure.message] : [],
+      problems,
       mayScan: async () => inventory.known && (!anchor || (await mayCollect(api, installation, signal))),
-      scan: async (nodes, ifStale, policy) =>
-        (await import('./scan-now.js')).scanNow(
-          surroundings,
-          { store, inventory, policy, now: api.now },
-          nodes,
-          ifStale,
-        ),
+      async scan(nodes, ifStale, policy) {
+        const { scanNow } = await import('./scan-now.js');
+        const parts = { store, inventory, policy, now: api.now, isShared: anchor !== undefined };
+        problems.push(...(await scanNow(surroundings, parts, nodes, ifStale)));
+      },
       close: () => api.close(),
     };
   } catch (error) {

@@ -1,8 +1,7 @@
 import { nearest } from '../../core/config/problems.js';
-import { isFuture } from '../../core/model/clock.js';
 import { UsageError } from '../../core/model/errors.js';
 import type { ScanNode } from '../../core/model/node.js';
-import { recordOf, ttlOf } from '../../collect/schedule/due.js';
+import { isOutdated, recordOf, ttlOf } from '../../collect/schedule/due.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { Session } from './session.js';
 import { groupBy } from '../../core/model/group-by.js';
@@ -27,8 +26,13 @@ export async function runRound(
   const { store, options, inventory, now } = session;
   const askedAt = now();
   const isOld = (node: ScanNode): boolean => {
-    const at = recordOf(node, store.records)?.scan?.at ?? -Infinity;
-    return askedAt - at >= ttlOf(node, options) || isFuture(at, now());
+    const { scan, objects } = recordOf(node, store.records) ?? {};
+    const restsOnObjects = objects && scan?.outcomes.some(({ decidedBy }) => decidedBy === 'objects');
+    const seenAt = Math.max(objects?.at ?? 0, session.objectsSeenAt?.() ?? 0);
+    return (
+      isOutdated(scan?.at, askedAt - ttlOf(node, options), now()) ||
+      (!!restsOnObjects && isOutdated(seenAt, askedAt - options.ttl, now()))
+    );
   };
   // With the cluster template gone, its targets are the nodes' again.
   const lacksTargets = (node: ScanNode): boolean =>

@@ -2,22 +2,46 @@ import { SingleBar } from 'cli-progress';
 import pMap from 'p-map';
 import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import { onAbort } from '../../core/kube/waiting.js';
-import type { ScanNode } from '../../core/model/node.js';
-import type { Recording } from '../../collect/schedule/chronicle.js';
-import { recordOf, ttlOf } from '../../collect/schedule/due.js';
-import { scanNode, wholeSecond } from '../../collect/schedule/scan-node.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { isOutdated, recordOf, ttlOf } from '../../collect/schedule/due.js';
+import { scanNode, wholeSecond, type Parts } from '../../collect/schedule/scan-node.js';
 import { startCollector, type Surroundings } from './cluster-parts.js';
 
-/** Scans these nodes once. What came of it is in the store. */
+interface RoundParts extends Omit<Parts, 'collector'> {
+  readonly inventory: ClusterInventory;
+  readonly isShared: boolean;
+}
+
+/** Scans these nodes once, and with `_cluster` lists the objects. What came of it is in the store, or a problem. */
 export async function scanNow(
   surroundings: Surroundings,
-  recording: Required<Recording> & { readonly inventory: ClusterInventory },
+  parts: RoundParts,
+  nodes: readonly ScanNode[],
+  ifStale: boolean,
+): Promise<string[]> {
+  const { store, now } = parts;
+  const others = nodes.filter(({ name }) => name !== clusterNodeName);
+  const problems =
+    others.length < nodes.length
+      ? await (await import('./object-checks.js')).checkObjectsOnce(surroundings, parts)
+      : [];
+  // `_cluster` may have been old by its objects alone, and its Job may take hours.
+  const scannedAt = store.records.get(clusterNodeName)?.scan?.at;
+  const needsJob = !ifStale || isOutdated(scannedAt, now() - surroundings.options.clusterTtl, now());
+  await runScans(surroundings, parts, needsJob ? nodes : others, ifStale);
+  await store.saveUnsaved();
+  return problems;
+}
+
+async function runScans(
+  surroundings: Surroundings,
+  parts: RoundParts,
   nodes: readonly ScanNode[],
   ifStale: boolean,
 ): Promise<void> {
   if (nodes.length === 0) return;
   const { options, signal } = surroundings;
-  const { store, inventory, now } = recording;
+  const { store, inventory, now } = parts;
   const askedAt = now();
   const demands = nodes.map((node) => ({
     node,
@@ -47,7 +71,7 @@ export async function scanNow(
     running.set(demand.node, stop);
     try {
       if (signal.aborted || isGone(demand.node)) return;
-      const { failure } = await scanNode({ ...recording, collector }, demand, stop.signal);
+      const { failure } = await scanNode({ ...parts, collector }, demand, stop.signal);
       if (failure) failed++;
     } catch (error) {
       if (!stop.signal.aborted) throw error;
@@ -64,5 +88,4 @@ export async function scanNow(
     stopListening();
   }
   signal.throwIfAborted();
-  await store.saveUnsaved();
 }

@@ -23,13 +23,12 @@ const settingsSchema = z.object({
   nodeGroupLabel: z.array(z.string()),
   objectChecks: z.enum(['auto', 'on', 'off']),
   waiverText: z.string().optional(),
-  /** The writer holds the Lease. */
-  isElected: z.boolean(),
+  hasLease: z.boolean(),
 });
 
 type Settings = Partial<z.infer<typeof settingsSchema>>;
 
-export function encodeSettings(options: Options, state: Pick<Settings, 'waiverText' | 'isElected'>): string {
+export function encodeSettings(options: Options, state: Pick<Settings, 'waiverText' | 'hasLease'>): string {
   return JSON.stringify(settingsSchema.parse({ ...options, ...state }));
 }
 
@@ -55,5 +54,5 @@ export function withSettings(
 }
 
 function isOption(name: string): name is OptionName {
-  return name !== 'waiverText' && name !== 'isElected';
+  return name !== 'waiverText' && name !== 'hasLease';
 }

@@ -116,3 +116,30 @@ test.serial('a scan that hangs gives its slot to the next node', async (t) => {
   });
   t.deepEqual(errorsOf(await daemon.until((scrape) => statusOf(scrape, 'a', '4.2.1') === 'FAIL')), {});
 });
+
+test.serial(
+  'a store that cannot be written is reported while results are served, under a quota and with no anchor',
+  async (t) => {
+    const { serve, namespace } = await scenario(t, sandbox, []);
+    const { admin } = sandbox;
+    const inNamespace = `/api/v1/namespaces/${namespace}`;
+    const storeUp = (value) => (scrape) => is(scrape.value('kube_bench_exporter_store_up'), value);
+    const daemon = await serve(...shared);
+    await eventually(() => admin.get(`${inNamespace}/configmaps/kube-bench-store`));
+    await daemon.until(storeUp(1));
+
+    await admin.create(`${inNamespace}/resourcequotas`, {
+      metadata: { name: 'q' },
+      spec: { hard: { configmaps: '1' } },
+    });
+    await eventually(async () => (await admin.get(`${inNamespace}/resourcequotas/q`)).status?.hard);
+    sandbox.kubelets.behave('a', failing);
+    await sandbox.nodes.add('a');
+    await daemon.until((scrape) => storeUp(0)(scrape) && statusOf(scrape, 'a', '4.2.1') === 'FAIL');
+    await admin.delete(`${inNamespace}/resourcequotas/q`);
+    await daemon.until(storeUp(1));
+
+    await admin.delete(`${inNamespace}/configmaps/kube-bench-store`);
+    t.is(statusOf(await daemon.until(storeUp(0)), 'a', '4.2.1'), 'FAIL');
+  },
+);
