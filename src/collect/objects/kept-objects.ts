@@ -16,12 +16,13 @@ const metadataOnly = true;
 /** The little that the rules need of the cluster's objects. Times are on the clock of `performance.now()`. */
 export class KeptObjects {
   readonly intakes: Intake[] = [];
-  /** From when `read` may show other offenders than it last did. */
-  outdatedAt = 0;
   /** When a workload last gained or lost a pod. */
   recountedAt = -Infinity;
 
-  readonly #podGroups = new PodGroups();
+  #hasNews = true;
+  readonly #podGroups = new PodGroups(
+    (uid) => this.#owners.find((some) => some.has(uid))?.get(uid) ?? this.#formerOwners.get(uid),
+  );
   readonly #accounts = this.#shelve(['ServiceAccount'], keep.account);
   readonly #namespaces = this.#shelve(['Namespace'], keep.namespace, { metadataOnly });
   readonly #networkPolicies = this.#shelve(['NetworkPolicy'], keep.named, { metadataOnly });
@@ -34,30 +35,34 @@ export class KeptObjects {
     { metadataOnly },
   );
   readonly #owners = (['ReplicaSet', 'Job'] as const).map((kind) => this.#shelveOwners(kind));
-  /** Deleted since the last read. Their pods may not have been read yet. */
+  /** Deleted since `settle` was last called. Their pods may yet be heard of. */
   readonly #formerOwners = new Map<string, Owner>();
 
   constructor() {
     const recount = (after: Group | undefined, before: Group | undefined): void => {
       const now = (this.recountedAt = performance.now());
-      if (after && this.#podGroups.count(after, 1, now)) this.outdatedAt = 0;
-      if (before && this.#podGroups.count(before, -1, now)) this.outdatedAt = 0;
+      if (after) this.#podGroups.count(after, 1, now);
+      if (before) this.#podGroups.count(before, -1, now);
     };
-    const { intake } = shelf((pod: PodObject) => this.#podGroups.groupOf(pod), recount);
+    const { intake } = shelf<PodObject, Group>(
+      (pod, before) => this.#podGroups.groupOf(pod, before),
+      recount,
+    );
     this.intakes.push({ ...intake, kind: 'Pod', fieldSelector: unfinished });
   }
 
-  /** What it gives is not changed by later events. */
-  read(now: number): Omit<ClusterObjects, 'isOwn'> {
-    const owners = [...this.#owners, this.#formerOwners];
-    const { groups, until } = this.#podGroups.show(
-      (uid) => owners.find((some) => some.has(uid))?.get(uid),
-      now,
-    );
+  /** Takes in what has happened. True where `read` may then show other offenders than after the last call. */
+  settle(now: number): boolean {
+    const hasNews = this.#podGroups.settle(now) || this.#hasNews;
+    this.#hasNews = false;
     this.#formerOwners.clear();
-    this.outdatedAt = until;
+    return hasNews;
+  }
+
+  /** What it gives is not changed by later events. */
+  read(): Omit<ClusterObjects, 'isOwn'> {
     return {
-      pods: groups,
+      pods: this.#podGroups.shown(),
       accounts: this.#accounts(),
       namespaces: this.#namespaces(),
       networkPolicies: this.#networkPolicies(),
@@ -77,7 +82,7 @@ export class KeptObjects {
       const { items, intake } = shelf(
         (object: T) => keepOf(object, kind),
         (after, before) => {
-          if (!isDeepStrictEqual(after, before)) this.outdatedAt = 0;
+          this.#hasNews ||= !isDeepStrictEqual(after, before);
         },
       );
       this.intakes.push({ ...intake, ...options, kind });
@@ -90,8 +95,7 @@ export class KeptObjects {
     const { items, intake } = shelf(
       (object: KubeObject) => topOf(object, kind),
       (after, before, uid) => {
-        // With no pod waiting to be read, none can need it.
-        if (before && !after && this.outdatedAt < Infinity) this.#formerOwners.set(uid, before);
+        if (before && !after) this.#formerOwners.set(uid, before);
       },
     );
     this.intakes.push({ ...intake, kind, metadataOnly });

@@ -9,16 +9,17 @@ import { podOwner, type Owner } from './owners.js';
 export type PodObject = KubeObject & { spec: PodSpec };
 
 export interface Group {
+  readonly key: string;
   readonly namespace: string;
   owner: Owner;
   /** The UID of the ReplicaSet or Job that has yet to say who the top controller is. */
   via: string | undefined;
   readonly facts: PodFacts;
+  /** A hash of `facts`. */
+  readonly shape: string;
   createdAt: number;
   count: number;
-  /** When it got its first pod, or lost its last. */
-  turnedAt: number;
-  wasShown: boolean;
+  isShown: boolean;
 }
 
 /** A pod may be heard of before its ReplicaSet or Job, as each kind has its own watch. */
@@ -26,51 +27,71 @@ const ownerWait = 2000;
 /** Bridges the moment in which a controller has deleted its old pod and not yet made the new one. */
 const lingering = 3000;
 
-/** The cluster's pods, counted by controller and by what the rules see in them. Times are on a steady clock. */
+/** The cluster's pods, counted by top controller and by what the rules see in them. Times are on a steady clock. */
 export class PodGroups {
   readonly #groups = new Map<string, Group>();
+  /** Those that `settle` must look at, with when each got its first pod or lost its last. */
+  readonly #unsettled = new Map<Group, number>();
 
-  groupOf(pod: PodObject): Group {
+  constructor(private readonly topBy: (uid: string) => Owner | undefined) {}
+
+  groupOf(pod: PodObject, before: Group | undefined): Group {
     const { namespace = '', creationTimestamp = '' } = pod.metadata;
-    const { via, ...owner } = podOwner(pod, pod.spec.nodeName);
     const facts = podFacts(pod.spec);
+    const shape = hash('sha1', JSON.stringify(facts), 'base64');
+    const { via: uid, ...claimed } = podOwner(pod, pod.spec.nodeName);
+    // A pod that outlives its ReplicaSet or Job keeps the name that it had.
+    const inherited = uid === undefined || before?.owner.kind === 'Pod' ? undefined : before;
+    if (inherited?.shape === shape) return inherited;
+    const top = uid === undefined ? claimed : (this.topBy(uid) ?? inherited?.owner);
+    const [owner, via] = top ? [top, undefined] : [claimed, uid];
+    const key = hash('sha1', `${namespace}/${owner.kind}/${owner.name} ${via} ${shape}`, 'base64');
     const createdAt = Date.parse(creationTimestamp);
-    const key = hash('sha1', JSON.stringify([namespace, owner, via, facts]), 'base64');
-    const group = entryOf(this.#groups, key, () => {
-      return { namespace, owner, via, facts, createdAt, count: 0, turnedAt: 0, wasShown: false };
+    const create = (): Group => ({
+      key,
+      namespace,
+      owner,
+      via,
+      facts,
+      shape,
+      createdAt,
+      count: 0,
+      isShown: false,
     });
+    const group = entryOf(this.#groups, key, create);
     group.createdAt = Math.min(group.createdAt, createdAt);
     return group;
   }
 
-  /** True where that was its first pod or its last. */
-  count(group: Group, step: 1 | -1, now: number): boolean {
-    const hasTurned = Math.min(group.count, (group.count += step)) === 0;
-    if (hasTurned) group.turnedAt = now;
-    return hasTurned;
+  count(group: Group, step: 1 | -1, now: number): void {
+    if (group.count === 0 || group.count + step === 0) this.#unsettled.set(group, now);
+    group.count += step;
   }
 
-  /**
-   * Every group is shown at least once, however briefly it had pods.
-   * `until` is when the answer changes though nothing happens.
-   */
-  show(ownerBy: (uid: string) => Owner | undefined, now: number): { groups: PodGroup[]; until: number } {
-    const groups: PodGroup[] = [];
-    let until = Infinity;
-    for (const [key, group] of this.#groups) {
-      const top = group.via === undefined ? undefined : ownerBy(group.via);
+  /** True where `shown` has changed. Every group is shown after one call at least, however briefly it had pods. */
+  settle(now: number): boolean {
+    let hasChanged = false;
+    for (const [group, since] of this.#unsettled) {
+      const top = group.via === undefined ? undefined : this.topBy(group.via);
       if (top) Object.assign(group, { owner: top, via: undefined });
-      const { namespace, owner, facts, createdAt, count, turnedAt, wasShown } = group;
-      if (!wasShown && group.via !== undefined && now < turnedAt + ownerWait) {
-        until = Math.min(until, turnedAt + ownerWait);
-      } else if (wasShown && count === 0 && now >= turnedAt + lingering) {
-        this.#groups.delete(key);
-      } else {
-        if (count === 0) until = Math.min(until, turnedAt + lingering);
-        group.wasShown = true;
-        groups.push({ namespace, kind: owner.kind, name: owner.name, createdAt, facts, count });
+      if (group.isShown && group.count === 0 && now >= since + lingering) {
+        this.#groups.delete(group.key);
+        this.#unsettled.delete(group);
+        hasChanged = true;
+      } else if (group.via === undefined || now >= since + ownerWait) {
+        hasChanged ||= !group.isShown || top !== undefined;
+        group.isShown = true;
+        if (group.count > 0 && group.via === undefined) this.#unsettled.delete(group);
       }
     }
-    return { groups, until };
+    return hasChanged;
+  }
+
+  shown(): PodGroup[] {
+    return [...this.#groups.values()]
+      .filter(({ isShown }) => isShown)
+      .map(({ namespace, owner: { kind, name }, createdAt, facts, count }) => {
+        return { namespace, kind, name, createdAt, facts, count };
+      });
   }
 }

@@ -1,5 +1,6 @@
 import type { Following, KubeApi, KubeError, KubeObject } from '../../core/kube/api.js';
-import type { Intake, KeptObjects } from './kept-objects.js';
+import type { ClusterObjects } from '../../decide/verdicts/objects/cluster-objects.js';
+import { KeptObjects, type Intake } from './kept-objects.js';
 import { watchedKinds } from './kinds.js';
 
 export interface Watches {
@@ -22,11 +23,9 @@ export function watchObjects(api: KubeApi, { intakes }: KeptObjects, signal: Abo
   };
 }
 
-export async function listObjects(
-  api: KubeApi,
-  { intakes }: KeptObjects,
-  signal: AbortSignal,
-): Promise<void> {
+export async function listObjects(api: KubeApi, signal: AbortSignal): Promise<Omit<ClusterObjects, 'isOwn'>> {
+  const kept = new KeptObjects();
+  const { intakes } = kept;
   const list = async (intake: Intake): Promise<void> => {
     for await (const object of api.list<KubeObject>(watchedKinds[intake.kind], { ...intake, signal }))
       intake.onPut(object);
@@ -35,4 +34,6 @@ export async function listObjects(
   const isOwner = ({ kind }: Intake): boolean => kind === 'ReplicaSet' || kind === 'Job';
   await Promise.all(intakes.filter((intake) => !isOwner(intake)).map(list));
   await Promise.all(intakes.filter(isOwner).map(list));
+  kept.settle(Infinity);
+  return kept.read();
 }

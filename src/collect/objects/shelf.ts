@@ -10,7 +10,7 @@ export interface Shelf<Kept> {
  * `keep` gives undefined for an object that does not matter.
  */
 export function shelf<T extends KubeObject, Kept>(
-  keep: (object: T) => Kept | undefined,
+  keep: (object: T, before: Kept | undefined) => Kept | undefined,
   onChange: (after: Kept | undefined, before: Kept | undefined, uid: string) => void,
 ): Shelf<Kept> {
   const items = new Map<string, Kept>();
@@ -30,7 +30,10 @@ export function shelf<T extends KubeObject, Kept>(
     intake: {
       onList: () => void (unlisted = new Set(items.keys())),
       onListed: () => unlisted.forEach((uid) => set(uid, undefined)),
-      onPut: (object) => set(object.metadata.uid ?? '', keep(object as T)),
+      onPut(object) {
+        const { uid = '' } = object.metadata;
+        set(uid, keep(object as T, items.get(uid)));
+      },
       onDrop: (object) => set(object.metadata.uid ?? '', undefined),
     },
   };

@@ -31,7 +31,7 @@ export function differenceOf(before: ObjectChecks | undefined, after: ObjectChec
   const isAlike =
     pairs.every(([a, b]) => isSameButForCount(a, b)) && isDeepStrictEqual(before.omitted, after.omitted);
   if (!isAlike || idle.size > 0) return 'offenders';
-  return pairs.every(([a, b]) => a.pods === b.pods) ? 'time' : 'counts';
+  return pairs.every(([a, b]) => a.expected ?? a.pods === b.pods) ? 'time' : 'counts';
 }
 
 /** Puts offenders into the record, and has them decide its controls. They wait there if it has no scan yet. */

@@ -42,7 +42,7 @@ export function listAfter(
 
   const ranks: { offender: Found; firstSeen: number }[][] = [];
   const present = new Set<Offender>();
-  for (const offender of look.offenders) {
+  for (const offender of [...look.offenders, ...restingScans(before, look)]) {
     const was = knownObjects.has(offender.name) ? known.get(offenderKey(offender)) : undefined;
     if (was) present.add(was);
     // One that is not on the list may have been left off it. Then only its age can tell.
@@ -68,6 +68,19 @@ export function listAfter(
     }),
     omitted: counted(ranked.slice(mostOffenders).map(({ offender }) => offender)),
   };
+}
+
+/** Our own scans stay listed between rounds, or each round would cost two writes. */
+function restingScans(before: ObjectChecks | undefined, { withPods }: Look): Found[] {
+  return (before?.offenders ?? [])
+    .filter(
+      (one) =>
+        one.expected &&
+        one.kind === 'CronJob' &&
+        one.rule !== 'default-ns' &&
+        !withPods.has(workloadKey(one)),
+    )
+    .map((one) => ({ ...one, pods: 0, createdAt: 0 }));
 }
 
 /** The lowest are kept first. */

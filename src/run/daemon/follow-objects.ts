@@ -35,6 +35,7 @@ export async function followObjects(
 
   /** The least difference that is worth a write now. Undefined where no look is needed. */
   function worthWriting(now: number): Difference | undefined {
+    const hasNews = kept.settle(now);
     if (api.now() - (storedAt() ?? 0) > longestSilence) return 'time';
     const hasSettled = now - kept.recountedAt > recount.settling;
     const mayRecount = hasSettled
@@ -42,7 +43,7 @@ export async function followObjects(
       : now - Math.max(counts.rightAt, startedAt) > recount.longestGap;
     if (mayRecount && kept.recountedAt > counts.rightAt) return 'counts';
     const isAsLeft = storedAt() === last.storedAt && inventory.clusterTemplate === last.template;
-    return now >= kept.outdatedAt || !isAsLeft ? 'offenders' : undefined;
+    return hasNews || !isAsLeft ? 'offenders' : undefined;
   }
 
   try {
@@ -52,17 +53,11 @@ export async function followObjects(
       if (error && !wasBroken) log.warn(`The policy controls age until this is mended. ${error.message}`);
       wasBroken = error !== undefined;
       if (!clusterTemplate || error?.status === 403) return;
-      if (!watches.areCurrent) continue;
-
       const [now, at] = [performance.now(), api.now()];
+      if (!watches.areCurrent || now - last.lookedAt < batchTime) continue;
       const least = worthWriting(now);
       if (least) {
-        if (now - last.lookedAt < batchTime) continue;
-        const look = await lookAt(
-          kept.read(now),
-          { ...options, clusterTemplate },
-          { at, previousAt: last.at },
-        );
+        const look = await lookAt(kept.read(), { ...options, clusterTemplate }, { at, previousAt: last.at });
         if (signal.aborted) return;
         const before = storedAt();
         const isStored = await storeLook(parts, look, least);

@@ -1,5 +1,4 @@
 import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
-import { KeptObjects } from '../../collect/objects/kept-objects.js';
 import { groupOf, watchedKinds } from '../../collect/objects/kinds.js';
 import { lookAt } from '../../collect/objects/look.js';
 import { listObjects } from '../../collect/objects/read-objects.js';
@@ -41,14 +40,9 @@ export async function checkObjectsOnce(
       if (!parts.isShared) await endChecks(parts);
       return [];
     }
-    const kept = new KeptObjects();
     const at = api.now();
-    await listObjects(api, kept, signal);
-    await storeLook(
-      parts,
-      await lookAt(kept.read(Infinity), { ...options, clusterTemplate }, { at }),
-      'time',
-    );
+    const objects = await listObjects(api, signal);
+    await storeLook(parts, await lookAt(objects, { ...options, clusterTemplate }, { at }), 'time');
     return [];
   } catch (error) {
     if (!(error instanceof KubeError)) throw error;
