@@ -23,7 +23,7 @@ export async function withSession<T>(
   const ownWaivers = await readOwnWaivers(context.options);
   const source =
     context.options.strategy === 'file'
-      ? await (await import('./file-source.js')).openFiles(context, withHistory)
+      ? await (await import('./file-source.js')).openFiles(context, withHistory, ownWaivers)
       : await (await import('./cluster-source.js')).openCluster(context);
   try {
     const policy = await policyFrom(
