@@ -39,7 +39,7 @@ export class NoRunExplainer {
       : { reason: 'no_results', message: `The output is ${this.#otherReport}.` };
   }
 
-  explain({ sawCut, stranger }: Pick<LatestRuns, 'sawCut' | 'stranger'>): Failure {
+  explain({ sawCut, stranger }: LatestRuns): Failure {
     if (this.otherReport) return this.otherReport;
     if (stranger !== undefined && !sawCut) {
       return {

@@ -1,38 +1,46 @@
 import type { ExporterMetrics } from '../../show/metrics/exporter-metrics.js';
+import { noDecisions } from '../../core/model/waiver.js';
+import { historyPause, settleHistory } from '../../collect/schedule/chronicle.js';
 import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
-import { fileCollectorFor } from '../session/file-parts.js';
+import { fileParts } from '../session/file-parts.js';
 import { fileResultsStore } from '../session/open-store.js';
-import { saveRetryPause, scanReporter, type Engine } from './engine.js';
+import { saveRetryPause, scanReporter, type Engine, type Outlook } from './engine.js';
 import type { Context } from '../session/context.js';
 
-export async function startFileEngine(context: Context, metrics: ExporterMetrics): Promise<Engine> {
+export async function startFileEngine(
+  context: Context,
+  metrics: ExporterMetrics,
+  decisions = () => noDecisions,
+): Promise<Engine> {
   const { options, log, signal } = context;
   const store = fileResultsStore(options, log);
   const report = scanReporter(metrics, log);
-  const inventory = fileCollectorFor(context, store, (node) =>
+  const parts = fileParts(context, store, decisions, (node) =>
     report(node, store.records.get(node)?.attempt),
   );
+  const { inventory } = parts;
 
-  async function keepStore(): Promise<void> {
+  async function keepStore({ mayRemove }: Outlook): Promise<void> {
     await store.saveUnsaved();
     // A file that cannot be read may well still hold the nodes that seem to be gone.
     const isSure =
       inventory.nodes.size > 0 && [...inventory.nodes.keys()].every((name) => store.records.get(name)?.scan);
-    if (isSure) await cleanUp({ store, inventory, log, signal });
+    if (isSure) await cleanUp({ ...parts, mayRemove, log, signal });
   }
 
   await store.load({ follow: false, signal });
   await inventory.read();
   if (inventory.nodes.size === 0) log.warn('There are no files in --input yet.');
   return {
-    cluster: options.clusterName ?? inventory.cluster ?? '',
+    cluster: parts.policy().cluster,
     store,
     inventory,
     isLeading: () => true,
-    start() {
+    start(outlook) {
       onEachTick(options, log, signal, () => inventory.read());
-      void repeat(saveRetryPause, log, signal, keepStore);
+      void repeat(saveRetryPause, log, signal, () => keepStore(outlook));
+      void repeat(historyPause, log, signal, () => settleHistory(parts));
     },
     requestScan: () => inventory.read(),
     stop: () => store.saveUnsaved(),

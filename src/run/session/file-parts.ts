@@ -1,15 +1,23 @@
 import { FileCollector } from '../../collect/strategies/file-collector.js';
+import type { Recording } from '../../collect/schedule/chronicle.js';
 import { recordAttempt } from '../../collect/schedule/recorder.js';
+import type { Decisions } from '../../core/model/waiver.js';
 import type { Store } from '../../keep/store/store.js';
 import type { Context } from './context.js';
 
-export function fileCollectorFor(
+export interface FileParts extends Required<Pick<Recording, 'store' | 'policy'>> {
+  readonly inventory: FileCollector;
+}
+
+/** Reads `--input` into a store. */
+export function fileParts(
   { options, log, signal }: Context,
   store: Store,
+  decisions: () => Decisions,
   onNews?: (node: string) => void,
-): FileCollector {
-  const { input: inputs = [], mergedFile, maxLogSize } = options;
-  const inventory: FileCollector = new FileCollector({
+): FileParts {
+  const { input: inputs = [], mergedFile, maxLogSize, clusterName } = options;
+  const inventory = new FileCollector({
     inputs,
     mergedFile,
     maxLogSize,
@@ -17,9 +25,14 @@ export function fileCollectorFor(
     signal,
     async deliver(node, attempt) {
       const before = store.records.get(node.name);
-      await recordAttempt({ store, inventory }, node, attempt, true);
+      await recordAttempt(parts, node, attempt, true);
       if (store.records.get(node.name) !== before) onNews?.(node.name);
     },
   });
-  return inventory;
+  const parts: FileParts = {
+    store,
+    inventory,
+    policy: () => ({ cluster: clusterName ?? inventory.cluster ?? '', waivers: decisions().waivers }),
+  };
+  return parts;
 }

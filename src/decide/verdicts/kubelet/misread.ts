@@ -14,8 +14,8 @@ export function kubeletFlagsIn(entries: readonly Entry[]): KubeletFlags {
     if (result.control.target !== 'node') continue;
     const [, flags] = /(?:^|[\s/])kubelet( -.*)/.exec(result.evidence.actual) ?? [];
     if (flags === undefined) continue;
-    const [, config] = / --config[= ]"?([^\s"]+)/.exec(flags) ?? [];
-    const [, configDir] = / --config-dir[= ]"?([^\s"]+)/.exec(flags) ?? [];
+    const [, config] = / --config[= ]"?([^\s"]{1,300})/.exec(flags) ?? [];
+    const [, configDir] = / --config-dir[= ]"?([^\s"]{1,300})/.exec(flags) ?? [];
     return { config, configDir };
   }
   return {};
@@ -27,7 +27,9 @@ export function wrongFile(entry: Entry, { config }: KubeletFlags): Doubt | undef
   const isAboutFile = /kubelet.*configuration file/i.test(control.title) && evidence.audit.includes('stat ');
   if (!isAboutFile && !restsOnFile(entry)) return undefined;
   const command = isAboutFile ? evidence.audit : (entry.signs?.auditConfig ?? '');
-  if (config !== undefined && command.includes(' /') && !command.includes(config) && !command.includes('ps '))
+  // Some audits work the path out from the process, and cannot be wrong about it.
+  const namesFile = command.includes(' /') && !command.includes('ps ');
+  if (config !== undefined && namesFile && !command.includes(config))
     return { blind: `The kubelet runs with --config=${config}, and kube-bench looked at another file.` };
   return !isAboutFile && isOtherDocument(entry.result)
     ? { blind: 'What kube-bench read is no kubelet configuration.' }
