@@ -8,27 +8,27 @@ import {
   iso,
   shownStatus,
 } from '../contract/describe.js';
-import { inScope, matchesControl } from '../analysis/filter.js';
+import { inScope, matchesControl, matchesNode } from '../analysis/filter.js';
 import { groupBy } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ControlJson } from '../contract/schemas.js';
+import { hasStatus } from '../contract/words.js';
 import type { NodeView } from '../../decide/view/node-view.js';
 import { pageOf, type controlQuery, type controlsQuery } from './queries.js';
 import { Refusal } from './refusal.js';
 import type { ControlDetail, Page } from './schemas.js';
 import type { Sources } from './sources.js';
 import { marks } from '../../core/model/status.js';
-import { matchesAny } from '../../core/model/globs.js';
 import type { Finding } from '../../decide/view/finding.js';
 
 export async function listControls(
   { view }: Sources,
   query: z.infer<typeof controlsQuery>,
 ): Promise<Page<ControlJson>> {
-  const controls = (await inScope(view, { node: query.node })).controls
+  const controls = (await inScope(view, { node: query.node, group: query.group })).controls
     .filter(({ control }) => matchesControl(query, control))
     .map(describeControl)
-    .filter(({ counts }) => query.status?.some((status) => counts[status] > 0) ?? true);
+    .filter((control) => !query.status || hasStatus(control, query.status));
   return pageOf(controls, query);
 }
 
@@ -45,7 +45,7 @@ export async function showControl(
   const pace = pacer();
   const results: { node: NodeView; finding: Finding }[] = [];
   for (const node of view.nodes) {
-    const findings = matchesAny(query.node, node.name)
+    const findings = matchesNode(query, node.node)
       ? node.findings.filter(({ control }) => isWanted(control))
       : [];
     for (const finding of findings) {
@@ -63,6 +63,7 @@ export async function showControl(
   for (const { node, finding } of page.items) {
     items.push({
       node: node.name,
+      group: node.node.group,
       nodeState: node.state,
       scannedAt: node.scan && iso(node.scan.at),
       ...describeId(finding.control),

@@ -1,50 +1,49 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { Context } from 'koa';
-import pLimit from 'p-limit';
 import { ExpectedError } from '../../core/model/errors.js';
 import { iso } from '../contract/describe.js';
 import { formats, renderReport } from '../report/formats.js';
 import { prepareReport, untilAborted } from '../report/report.js';
 import { reportQuery } from './queries.js';
 import { parsed, Refusal } from './refusal.js';
+import { searchedReport } from './searched-report.js';
 import type { Sources } from './sources.js';
+import { Turns } from './turns.js';
 
-/** A report opens every record and may hold some megabytes of evidence. */
-export const reportsAtOnce = 2;
 const mostWaiting = 16;
-/** A client that reads nothing for this long loses its turn. */
+/** A client that reads nothing for this long is cut off. */
 const patience = 120_000;
 
 /** Streams reports, a few at a time; the rest wait their turn. */
 export function reportSender(): (ctx: Context, sources: () => Sources) => Promise<void> {
-  const limit = pLimit(reportsAtOnce);
+  const turns = new Turns();
 
   return async (ctx, sources) => {
-    const { format, ...filter } = parsed(reportQuery, { ...ctx.query });
-    if (limit.pendingCount >= mostWaiting)
+    const { format, q, mark, ...filter } = parsed(reportQuery, { ...ctx.query });
+    if (turns.waiting >= mostWaiting)
       throw new Refusal(429, 'Too many reports are being made. Try again shortly.', 10);
     const gone = new AbortController();
     const closed = endOf(ctx).then(() => gone.abort());
-    // The turn is held until the answer has ended, which is long after this handler has.
-    await new Promise<void>((begin) => void limit(() => (begin(), closed)));
+    const inTurn = await turns.take({ closed, cutOff: () => ctx.req.socket.destroy() });
     if (ctx.req.socket.destroyed) return;
     ctx.res.setTimeout(patience);
 
     const { view, evidence } = sources();
-    const report = await prepareReport(view, untilAborted(evidence, gone.signal), filter).catch(
+    const whole = await prepareReport(view, untilAborted(evidence, gone.signal), filter).catch(
       (error: unknown) => {
         throw error instanceof ExpectedError ? new Refusal(404, error.message) : error;
       },
     );
+    const report = await searchedReport(whole, { q, mark });
     // With no result and no gap to show, a JUnit or SARIF report would read as a clean one.
-    if (report.scope.controls.length === 0 && report.summary.coverage.whole)
+    if ((q ? report.view : report.scope).controls.length === 0 && report.summary.coverage.whole)
       throw new Refusal(404, `There are no results for ${report.filter}.`);
     const { extension, mediaType } = formats[format];
     const name = ['kube-bench', view.cluster.replace(/[^\w.-]+/g, '-').slice(-60), iso(view.at).slice(0, 10)];
     ctx.attachment(name.filter(Boolean).join('-') + (format === 'kube-bench' ? '-merged' : '') + extension);
     ctx.type = `${mediaType}; charset=utf-8`;
-    ctx.body = encoded(ctx, Readable.from(renderReport(format, report), { objectMode: false }));
+    ctx.body = encoded(ctx, Readable.from(inTurn(renderReport(format, report)), { objectMode: false }));
   };
 }
 

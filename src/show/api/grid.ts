@@ -1,23 +1,26 @@
 import type { z } from 'zod';
 import { controlKey } from '../../core/model/control.js';
 import { describeControl, findingMark, namesOf } from '../contract/describe.js';
-import { inScope } from '../analysis/filter.js';
+import { inScope, matchesNode } from '../analysis/filter.js';
 import { pageOf, type gridQuery } from './queries.js';
 import type { Grid } from './schemas.js';
 import { mostNames, type Sources } from './sources.js';
-import { matchesAny } from '../../core/model/globs.js';
+import { clusterNodeName } from '../../core/model/node.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 
 /** Controls by cohorts of identical nodes. It is the cohorts that are paged. Skipped nodes have no column. */
 export async function grid(
   { view, cohortsOf, oddOf }: Sources,
   query: z.infer<typeof gridQuery>,
 ): Promise<Grid> {
-  const scope = await inScope(view, { node: query.node });
+  const scope = await inScope(view, { node: query.node, group: query.group });
   const odd = new Set((await oddOf(view.nodes)).map(({ node }) => node));
   const cohorts = (await cohortsOf(view.nodes)).flatMap(({ id, nodes }) => {
-    const members = nodes.filter(({ name, state }) => state !== 'skipped' && matchesAny(query.node, name));
+    const members = nodes.filter(({ node, state }) => state !== 'skipped' && matchesNode(query, node));
     return members.length > 0 ? [{ id, members, sample: nodes[0] }] : [];
   });
+  if (query.first === 'results')
+    cohorts.sort((a, b) => lateness(a.sample) - lateness(b.sample) || b.members.length - a.members.length);
   const page = pageOf(cohorts, query);
   const columns = page.items.map(
     ({ sample }) =>
@@ -34,6 +37,7 @@ export async function grid(
       reason: sample.reason || (sample.error?.reason ?? ''),
       odd: members.some((node) => odd.has(node)),
     })),
+    states: scope.states,
     rows: scope.controls.map((control) => {
       const key = controlKey(control.control);
       return {
@@ -43,4 +47,9 @@ export async function grid(
       };
     }),
   };
+}
+
+/** Machines with results, then the cluster's own, then what has none. */
+function lateness({ name, state }: NodeView): number {
+  return state === 'unscanned' ? 2 : Number(name === clusterNodeName);
 }

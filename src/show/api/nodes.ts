@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import { noEvidence } from '../../core/model/result.js';
+import { kubeletAnswerOf } from '../../decide/view/node-view.js';
+import { matchesNode } from '../analysis/filter.js';
 import { describeChange, describeFinding, describeId, describeNode } from '../contract/describe.js';
 import type { NodeJson } from '../contract/schemas.js';
 import { pageOf, type nodesQuery } from './queries.js';
@@ -19,9 +21,9 @@ export async function listNodes(
   const nodes = view.nodes.filter(
     (node) =>
       (members?.has(node) ?? true) &&
-      matchesAny(query.node, node.name) &&
+      matchesNode(query, node.node) &&
       matchesAny(query.state, node.state) &&
-      matchesAny(query.group, node.node.group),
+      (!query.kubelet || matchesAny(query.kubelet, kubeletAnswerOf(node) ?? '')),
   );
   const page = pageOf(nodes, query);
   return { ...page, items: page.items.map(describeNode) };
@@ -40,6 +42,6 @@ export async function showNode({ view, evidence }: Sources, name: string): Promi
       evidence: evidenceOf(finding.control),
       remediation: finding.control.remediation,
     })),
-    changes: node.changes.map((change) => describeChange(name, change)).reverse(),
+    changes: node.changes.map((change) => describeChange(name, change, node.node.group)).reverse(),
   };
 }

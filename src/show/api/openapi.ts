@@ -50,6 +50,21 @@ export function openApiDocument(): object {
           schemas.controlDetailSchema,
         ),
       },
+      '/api/v1/controls/{id}/drafts': {
+        ...named('id'),
+        ...get(
+          'getDrafts',
+          'Waivers or reviews to copy for a control',
+          queries.draftsQuery,
+          schemas.draftsSchema,
+        ),
+      },
+      '/api/v1/offenders': get(
+        'listOffenders',
+        'Objects that offend a policy control, the most urgent first',
+        queries.offendersQuery,
+        schemas.offendersSchema,
+      ),
       '/api/v1/nodes': get('listNodes', 'Nodes by name', queries.nodesQuery, schemas.nodesSchema),
       '/api/v1/nodes/{name}': {
         ...named('name'),
@@ -77,6 +92,12 @@ export function openApiDocument(): object {
         'Waivers, with what they cover',
         queries.waiversQuery,
         schemas.waiversSchema,
+      ),
+      '/api/v1/reviews': get(
+        'listReviews',
+        'Reviews of manual controls',
+        queries.waiversQuery,
+        schemas.reviewsSchema,
       ),
       '/api/v1/report': {
         get: operation('getReport', 'A report, as the command of that name writes it', queries.reportQuery, {

@@ -3,12 +3,16 @@ import { changeKinds } from '../analysis/changes.js';
 import { formatNames } from '../report/formats.js';
 import { nodeStates } from '../../decide/view/node-view.js';
 import type { Page } from './schemas.js';
-import { shownStatuses } from '../../core/model/status.js';
+import { offenderStatuses } from '../../decide/view/offenders.js';
+import { kubeletAnswers } from '../../core/model/kubelet.js';
+import { severities } from '../../core/model/offender.js';
+import { marks, shownStatuses } from '../../core/model/status.js';
 import { momentForms, parseMoment } from '../../core/config/values.js';
 import { splitList } from '../../core/model/globs.js';
 
 const text = z.string().max(253);
-const patterns = list(text).describe('Names or globs: `*`, `?`, `[1-3]`, `{a,b}`.');
+const patterns = list(z.string().max(2500)).describe('Names or globs: `*`, `?`, `[1-3]`, `{a,b}`.');
+const nodeFilter = { node: patterns, group: patterns };
 
 const controlFilter = {
   control: patterns,
@@ -27,16 +31,20 @@ const since = z
 export const noQuery = z.strictObject({});
 export const waiversQuery = z.strictObject(paging(200, 1000));
 export const controlsQuery = z.strictObject({
-  node: patterns,
+  ...nodeFilter,
   ...controlFilter,
   status,
   ...paging(500, 1000),
 });
-export const gridQuery = z.strictObject({ node: patterns, ...paging(20, 100) });
+export const gridQuery = z.strictObject({
+  ...nodeFilter,
+  first: choice(['gaps', 'results']).default('gaps').describe('The columns that come first.'),
+  ...paging(20, 100),
+});
 
 /** Each item opens a node's record, hence the small pages. */
 export const controlQuery = z.strictObject({
-  node: patterns,
+  ...nodeFilter,
   target: controlFilter.target,
   benchmark: controlFilter.benchmark,
   status,
@@ -44,9 +52,9 @@ export const controlQuery = z.strictObject({
 });
 
 export const nodesQuery = z.strictObject({
-  node: patterns,
+  ...nodeFilter,
   state: list(choice(nodeStates)),
-  group: list(text),
+  kubelet: list(choice(kubeletAnswers)),
   cohort: list(text).describe('From /grid.'),
   ...paging(100, 1000),
 });
@@ -54,16 +62,39 @@ export const nodesQuery = z.strictObject({
 export const changesQuery = z.strictObject({
   since,
   kind: list(choice(changeKinds)),
-  node: patterns,
+  ...nodeFilter,
   ...controlFilter,
   ...paging(100, 1000),
 });
 
 export const reportQuery = z.strictObject({
   format: choice(formatNames).default('json'),
-  node: patterns,
+  ...nodeFilter,
   ...controlFilter,
   status,
+  q: text.optional().describe("Words that a control's id, title, section or benchmark must hold."),
+  mark: list(choice(marks)).describe("The page's status chips. PASS is for controls that pass everywhere."),
+});
+
+export const offendersQuery = z.strictObject({
+  control: patterns,
+  target: controlFilter.target,
+  benchmark: controlFilter.benchmark,
+  namespace: patterns,
+  severity: list(choice(severities)),
+  status: list(choice(offenderStatuses)).describe('FAIL and WARN, unless given.'),
+  by: choice(['control', 'namespace']).optional().describe('Keeps those together that have it in common.'),
+  ...paging(100, 1000),
+});
+
+const exactly = z.string().max(1000).optional().describe('Only for the offenders that have exactly this.');
+export const draftsQuery = z.strictObject({
+  ...nodeFilter,
+  target: controlFilter.target,
+  benchmark: controlFilter.benchmark,
+  namespace: exactly,
+  object: exactly,
+  subject: exactly,
 });
 
 export function pageOf<Item>(

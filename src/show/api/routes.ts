@@ -4,13 +4,15 @@ import readBody from 'raw-body';
 import type { z } from 'zod';
 import { messageOf } from '../../core/model/errors.js';
 import type { ReadEvidence } from '../../core/model/result.js';
-import { listChanges } from '../analysis/changes.js';
-import { describeChange, describeWaiver } from '../contract/describe.js';
+import { describeReview, describeWaiver } from '../contract/describe.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
+import { showChanges } from './changes.js';
 import { listControls, showControl } from './controls.js';
 import { reportSender } from './download.js';
+import { showDrafts } from './drafts.js';
 import { grid } from './grid.js';
 import { listNodes, showNode } from './nodes.js';
+import { showOffenders } from './offenders.js';
 import { openApiDocument } from './openapi.js';
 import { overview } from './overview.js';
 import * as queries from './queries.js';
@@ -18,12 +20,13 @@ import { parsed, Refusal } from './refusal.js';
 import { ScanRequests, type Scanner } from './scan-requests.js';
 import { scanRequestSchema } from './schemas.js';
 import { createAnalyses, type Sources } from './sources.js';
-import { parseMoment } from '../../core/config/values.js';
 
 export interface ApiOptions extends Scanner {
   /** Undefined while the store loads. */
   view(): ViewSource | undefined;
   readonly evidence: ReadEvidence;
+  /** Why the waiver file was refused when it was last read. */
+  waiverProblem?(): string | undefined;
 }
 
 type Params = RouterContext['params'];
@@ -48,20 +51,23 @@ export function apiRouter(options: ApiOptions): Router {
       ctx.body = await Promise.resolve(answer(sources(), parsed(query, { ...ctx.query }), ctx.params));
     });
 
-  get('/summary', queries.noQuery, (from) => overview(from, scans.progress(source())));
+  get('/summary', queries.noQuery, (from) =>
+    overview(from, { scan: scans.progress(source()), waiverProblem: options.waiverProblem?.() }),
+  );
   get('/controls', queries.controlsQuery, listControls);
   get('/controls/:id', queries.controlQuery, (from, query, { id = '' }) => showControl(from, id, query));
+  get('/controls/:id/drafts', queries.draftsQuery, (from, query, { id = '' }) => showDrafts(from, id, query));
+  get('/offenders', queries.offendersQuery, showOffenders);
   get('/nodes', queries.nodesQuery, listNodes);
   get('/nodes/:name', queries.noQuery, (from, _, { name = '' }) => showNode(from, name));
   get('/grid', queries.gridQuery, grid);
   get('/waivers', queries.waiversQuery, ({ view }, query) =>
     queries.pageOf(view.waivers.map(describeWaiver), query),
   );
-  get('/changes', queries.changesQuery, async ({ view }, query) => {
-    const since = parseMoment(query.since, view.at) ?? 0;
-    const page = queries.pageOf(await listChanges(view.nodes, { ...query, since }), query);
-    return { ...page, items: page.items.map(({ node, change }) => describeChange(node, change)) };
-  });
+  get('/reviews', queries.waiversQuery, ({ view }, query) =>
+    queries.pageOf(view.reviews.map(describeReview), query),
+  );
+  get('/changes', queries.changesQuery, showChanges);
   get('/scans', queries.noQuery, () => scans.progress(source()));
   router.post('/scans', async (ctx) => {
     // `?node=a` must not be taken for a request to scan everything.

@@ -8,10 +8,15 @@ import {
   findingSchema,
   nodeSchema,
   nodeState,
+  offenderCounts,
+  offenderSchema,
+  omittedSchema,
+  reviewSchema,
   someNodes,
   summarySchema,
   time,
   waiverSchema,
+  type ChangeJson,
 } from '../contract/schemas.js';
 import { marks } from '../../core/model/status.js';
 
@@ -53,21 +58,50 @@ export const scanAcceptedSchema = scanProgressSchema.extend({
 
 const recentChanges = z.object({
   since: time,
-  counts: z.record(z.enum(['regressed', 'mended', 'changed', 'benchmark']), count),
+  counts: z.record(z.enum(['regressed', 'mended', 'changed', 'benchmark', 'offender']), count),
+  newOffenders: count.describe('Those that came with no waiver to cover them.'),
   latest: z.array(z.object({ change: changeSchema, nodes: someNodes })).describe('Regressions first.'),
 });
 
-export const overviewSchema = summarySchema.extend({ changes: recentChanges, scan: scanProgressSchema });
+export const overviewSchema = summarySchema.extend({
+  changes: recentChanges,
+  scan: scanProgressSchema,
+  waiverProblem: z.string().optional().describe('Why the waiver file was refused. The last good one holds.'),
+});
 
 export const controlsSchema = pageOf(controlSchema);
 export const nodesSchema = pageOf(nodeSchema);
-export const changesSchema = pageOf(changeSchema);
+export const changesSchema = pageOf(
+  z.union(changeSchema.options.map((change) => change.extend({ nodeGone: z.boolean() }))),
+);
 export const waiversSchema = pageOf(waiverSchema);
+export const reviewsSchema = pageOf(reviewSchema);
+
+export const offendersSchema = pageOf(offenderSchema.extend({ title: z.string() })).extend({
+  state: z
+    .enum(['fresh', 'stale', 'unchecked'])
+    .describe("Of what is known about the cluster's objects. Unless `fresh`, an empty list proves nothing."),
+  counts: offenderCounts.describe('Whatever `status` was asked for, and with those that are omitted.'),
+  omitted: z.array(omittedSchema),
+});
+
+export const draftsSchema = z.object({
+  list: z.enum(['waivers', 'reviews']).describe('The list of the waiver file that the text belongs in.'),
+  choices: z
+    .array(
+      z.object({
+        reach: z.enum(['nodes', 'groups', 'objects', 'namespaces', 'all']),
+        label: z.string(),
+        text: z.string().describe('YAML, which is refused until each TODO is filled in.'),
+      }),
+    )
+    .describe('The narrowest first. None where nothing is left to accept.'),
+});
 
 const result = findingSchema.extend({ ...controlId, evidence: evidenceSchema });
 
 export const controlDetailSchema = pageOf(
-  result.extend({ node: z.string(), nodeState, scannedAt: time.optional() }),
+  result.extend({ node: z.string(), group: z.string(), nodeState, scannedAt: time.optional() }),
 ).extend({ controls: z.array(controlSchema).describe('All that have this id.') });
 
 export const nodeDetailSchema = nodeSchema.extend({
@@ -86,6 +120,7 @@ const column = z.object({
 
 export const gridSchema = pageOf(column).extend({
   nodes: count,
+  states: z.record(nodeState, count).describe('The same nodes by state.'),
   rows: z.array(
     controlSchema.omit({ remediation: true }).extend({
       cells: z
@@ -101,4 +136,7 @@ export type ScanProgress = z.infer<typeof scanProgressSchema>;
 export type ScanAccepted = z.infer<typeof scanAcceptedSchema>;
 export type ControlDetail = z.infer<typeof controlDetailSchema>;
 export type NodeDetail = z.infer<typeof nodeDetailSchema>;
+export type OffenderPage = z.infer<typeof offendersSchema>;
+export type Drafts = z.infer<typeof draftsSchema>;
+export type ChangePage = Page<ChangeJson & { nodeGone: boolean }>;
 export type Grid = z.infer<typeof gridSchema>;

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../api/schemas.js';
+import { printable } from '../../core/model/text.js';
 import { utc } from '../contract/words.js';
 import { Cards } from './cards.js';
 import { Header } from './header.js';
@@ -11,7 +12,7 @@ import { Now } from './parts/ago.js';
 import { ScanStatus } from './parts/scan-status.js';
 import { NavigationContext, useLocation, useNavigation } from './route.js';
 import { Tabs } from './tabs/tabs.js';
-import { Revision, useApi } from './use-api.js';
+import { Revision, unreachable, useApi } from './use-api.js';
 import { ScansContext, useScans } from './use-scans.js';
 
 export function App(): VNode {
@@ -24,6 +25,8 @@ export function App(): VNode {
     const parts = [error ? 'Not connected' : overview?.headline, overview?.cluster, 'kube-bench-exporter'];
     document.title = parts.filter(Boolean).join(' · ');
   }, [overview, error]);
+  // Each new summary shows that the exporter is back.
+  useEffect(() => void (scans.error === unreachable && scans.forget()), [overview]);
 
   return (
     <NavigationContext.Provider value={navigation}>
@@ -36,22 +39,31 @@ export function App(): VNode {
               {overview && `What you see is from ${utc(overview.generatedAt)}, and may no longer be true.`}
             </p>
           )}
-          {overview ? <Content overview={overview} /> : !error && <p class="empty">Loading…</p>}
+          {overview ? (
+            <Content overview={overview} isLost={!!error} />
+          ) : (
+            !error && <p class="empty">Loading…</p>
+          )}
         </main>
       </ScansContext.Provider>
     </NavigationContext.Provider>
   );
 }
 
-function Content({ overview }: { overview: Overview }): VNode {
+function Content({ overview, isLost }: { overview: Overview; isLost: boolean }): VNode {
   const { route } = useNavigation();
-  const { resultCounts, coverage, changes, scan, generatedAt } = overview;
+  const { resultCounts, offenderCounts, coverage, changes, scan, generatedAt, waiverProblem } = overview;
+  const counts = [resultCounts, offenderCounts, coverage.states, changes.counts];
   return (
-    <Revision.Provider
-      value={JSON.stringify([resultCounts, coverage.states, changes.counts, scan.state, scan.requestedAt])}
-    >
+    <Revision.Provider value={JSON.stringify([counts, scan.state, scan.requestedAt, waiverProblem, isLost])}>
       <Now.Provider value={Date.parse(generatedAt)}>
-        <ScanStatus scan={scan} />
+        {!isLost && <ScanStatus scan={scan} />}
+        {waiverProblem && (
+          <div class="banner WARN" role="alert">
+            <b>The waiver file was refused, so its last good version still holds.</b>
+            <pre>{printable(waiverProblem)}</pre>
+          </div>
+        )}
         <Cards overview={overview} />
         <Notices overview={overview} />
         <Tabs overview={overview} />

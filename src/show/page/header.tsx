@@ -1,18 +1,9 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import type { Overview } from '../api/schemas.js';
+import { Downloads } from './downloads.js';
 import { Link } from './parts/link.js';
 import { ScansContext } from './use-scans.js';
-
-const downloads = [
-  ['html', 'HTML', 'to read or print'],
-  ['csv', 'CSV', 'every result, for a spreadsheet'],
-  ['markdown', 'Markdown', 'for a ticket or a wiki'],
-  ['json', 'JSON', 'for scripts'],
-  ['sarif', 'SARIF', 'for code scanning'],
-  ['junit', 'JUnit', 'for CI'],
-  ['kube-bench', 'kube-bench', 'its own JSON, all nodes'],
-];
 
 export function Header({ overview }: { overview: Overview | undefined }): VNode {
   const scans = useContext(ScansContext);
@@ -27,16 +18,7 @@ export function Header({ overview }: { overview: Overview | undefined }): VNode 
       </Link>
       <div class="actions">
         <ThemeSwitch />
-        <button popovertarget="downloads" disabled={!overview}>
-          Download
-        </button>
-        <div id="downloads" popover="auto" onClick={(event) => event.currentTarget.hidePopover()}>
-          {downloads.map(([format, name, use]) => (
-            <a href={`api/v1/report?format=${format}`} download>
-              <b>{name}</b> <small>{use}</small>
-            </a>
-          ))}
-        </div>
+        <Downloads disabled={!overview} />
         <button class="primary" disabled={!overview} onClick={() => scans.start()}>
           Scan now
         </button>

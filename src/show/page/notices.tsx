@@ -1,41 +1,43 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Overview } from '../api/schemas.js';
-import { gapLabel, oddPredicate } from '../contract/words.js';
-import { NodeLinks } from './parts/link.js';
+import { groupBy } from '../../core/model/group-by.js';
 import { plural } from '../../core/model/text.js';
+import type { Correction, Gap } from '../contract/schemas.js';
+import { oddPredicate, referenceOf } from '../contract/words.js';
+import { Link, NodeLinks } from './parts/link.js';
+import { Reason } from './parts/reason.js';
 
 const mostShown = 4;
 
-/** Nodes that need a person: those without a good scan, and those that fail what their peers pass. */
-export function Notices({ overview: { coverage, oddNodes } }: { overview: Overview }): VNode | null {
+/** What needs a person: gaps, what kube-bench missed, kubelets that are taken on trust, and odd nodes. */
+export function Notices({ overview }: { overview: Overview }): VNode | null {
+  const { coverage, corrections, kubelets, oddNodes } = overview;
   const [all, showAll] = useState(false);
-  const gaps = coverage.gaps
-    .filter(({ state }) => state !== 'skipped')
-    .map((gap) => (
-      <li>
-        <span class={`badge ${gap.state === 'fresh' ? 'WARN' : gap.state}`}>
-          {gap.state === 'fresh' ? 'scan failed' : gap.state}
-        </span>
-        <p>
-          <NodeLinks nodes={gap.nodes} /> {gap.nodes.count > 1 ? 'are' : 'is'} {gapLabel(gap)}.{' '}
-          <span class="muted">{gap.message}</span>
-        </p>
-      </li>
-    ));
-  const odd = oddNodes.map((one) => (
-    <li>
-      <span class="badge odd">{one.nodes.count > 1 ? 'odd nodes' : 'odd node'}</span>
-      <p>
+  const missed = groupBy(
+    corrections.filter(({ scannerStatus, status }) => scannerStatus === 'PASS' && status !== 'PASS'),
+    ({ decidedBy, nodes }) => JSON.stringify([decidedBy, nodes]),
+  );
+  const notices = [
+    ...coverage.gaps.filter(({ state }) => state !== 'skipped').map((gap) => <GapNotice {...gap} />),
+    ...[...missed.values()].map((alike) => <Missed alike={alike} />),
+    ...oddNodes.map((one) => (
+      <Notice tone="odd" label={one.nodes.count > 1 ? 'odd nodes' : 'odd node'}>
         <NodeLinks nodes={one.nodes} /> {oddPredicate(one)}.
-      </p>
-    </li>
-  ));
-  const notices = [...gaps, ...odd];
+      </Notice>
+    )),
+    ...kubelets.causes.map(({ nodes, cause, cure }) => (
+      <Notice tone="WARN" label="unconfirmed">
+        On <NodeLinks nodes={nodes} />, {cause}, so its settings are known only from files.{' '}
+        <span class="muted">{cure}</span>
+      </Notice>
+    )),
+  ];
   if (notices.length === 0) return null;
-  const hidden = all ? 0 : notices.length - mostShown;
+  // One more notice takes no more room than the button would.
+  const hidden = all || notices.length <= mostShown + 1 ? 0 : notices.length - mostShown;
   return (
-    <section class="notices" aria-label="Nodes that need attention">
+    <section class="notices" aria-label="What needs attention">
       <ul>{hidden > 0 ? notices.slice(0, mostShown) : notices}</ul>
       {hidden > 0 && (
         <button class="plain" onClick={() => showAll(true)}>
@@ -43,5 +45,57 @@ export function Notices({ overview: { coverage, oddNodes } }: { overview: Overvi
         </button>
       )}
     </section>
+  );
+}
+
+function GapNotice({ state, reason, message, nodes }: Gap): VNode {
+  const isFresh = state === 'fresh';
+  return (
+    <Notice tone={isFresh ? 'WARN' : state} label={isFresh ? 'scan failed' : state}>
+      <NodeLinks nodes={nodes} /> {nodes.count > 1 ? 'are' : 'is'} {state}
+      {isFresh && ', but the last scan failed'}
+      <Reason code={reason} message={message} />
+    </Notice>
+  );
+}
+
+function Missed({ alike }: { alike: [Correction, ...Correction[]] }): VNode {
+  const [{ decidedBy, nodes }] = alike;
+  const controls = alike.map((one, index) => (
+    <>
+      {index > 0 && ', '}
+      <Link to={{ control: referenceOf(one) }} over>
+        {one.control}
+      </Link>
+    </>
+  ));
+  return (
+    <Notice tone="odd" label="overturned">
+      {decidedBy === 'objects' ? (
+        <>The cluster's objects fail {controls}</>
+      ) : (
+        <>
+          The running kubelet of <NodeLinks nodes={nodes} /> fails {controls}
+        </>
+      )}
+      , which kube-bench passed.
+    </Notice>
+  );
+}
+
+function Notice({
+  tone,
+  label,
+  children,
+}: {
+  tone: string;
+  label: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <li>
+      <span class={`badge ${tone}`}>{label}</span>
+      <p>{children}</p>
+    </li>
   );
 }

@@ -8,7 +8,13 @@ export type RouteKey =
   | 'status'
   | 'target'
   | 'nodes'
+  | 'group'
   | 'state'
+  | 'kubelet'
+  | 'namespace'
+  | 'severity'
+  | 'show'
+  | 'by'
   | 'cohort'
   | 'kind'
   | 'since'
@@ -21,8 +27,8 @@ export interface Navigation {
   readonly route: Route;
   /** Adds a step to the browser's history. */
   readonly go: (route: Route) => void;
-  /** Changes a filter in place, and returns to the first page. */
-  readonly refine: (changes: Route) => void;
+  /** Changes a filter, and returns to the first page. All that is typed in one box is one step of the history. */
+  readonly refine: (changes: Route, typedIn?: RouteKey) => void;
 }
 
 export const NavigationContext = createContext<Navigation>({ route: {}, go() {}, refine() {} });
@@ -40,14 +46,14 @@ export function useLocation(): Navigation {
     addEventListener('popstate', follow);
     return () => removeEventListener('popstate', follow);
   }, []);
-  const move = (how: 'pushState' | 'replaceState', to: Route): void => {
-    history[how](null, '', hrefOf(to));
+  const move = (to: Route, typedIn?: RouteKey): void => {
+    history[typedIn && history.state === typedIn ? 'replaceState' : 'pushState'](typedIn, '', hrefOf(to));
     setRoute(read());
   };
   return {
     route,
-    go: (to) => move('pushState', to),
-    refine: (changes) => move('replaceState', { ...read(), offset: '', ...changes }),
+    go: (to) => move(to),
+    refine: (changes, typedIn) => move({ ...read(), offset: '', ...changes }, typedIn),
   };
 }
 
@@ -59,9 +65,4 @@ export function queryOf(values: Record<string, string | number | undefined>): st
   const given = Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
   const query = new URLSearchParams(given).toString().replace(/%2F/g, '/').replace(/%2C/g, ',');
   return query && `?${query}`;
-}
-
-/** What was typed in a search box, as the API's pattern for "holds this". */
-export function containing(text = ''): string {
-  return text.trim() && `*${text.trim().replaceAll(',', '*')}*`;
 }

@@ -10,6 +10,8 @@ export interface Answer<Data> {
 /** Changes whenever the summary does, so that every part of the page is read again with it. */
 export const Revision = createContext('');
 
+export const unreachable = 'The exporter cannot be reached. Is the port still forwarded?';
+
 const patience = 30_000;
 
 /** Reads a path of the API, and keeps reading it while the page is in view. */
@@ -53,6 +55,6 @@ export async function request<Data>(path: string, init: RequestInit): Promise<An
       ? { data: body }
       : { error: body.error ?? `The exporter answered ${response.status}.` };
   } catch {
-    return { error: 'The exporter cannot be reached. Is the port still forwarded?' };
+    return { error: unreachable };
   }
 }

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import test from 'ava';
-import { reportsAtOnce } from '../../../src/show/api/download.js';
+import { reportsAtOnce } from '../../../src/show/api/turns.js';
 import { formatNames } from '../../../src/show/report/formats.js';
 import { largeCluster, regressed, troubledCluster } from '../report/cluster.js';
 import { eventually } from '../../support/eventually.js';
@@ -14,7 +14,7 @@ test('every answer is as the OpenAPI document says', async (t) => {
   const ajv = addFormats(new Ajv2020());
   const { paths } = await api.get('openapi.json');
   const documented = Object.keys(paths).filter((path) => !path.endsWith('/report'));
-  t.is(documented.length, 9);
+  t.is(documented.length, 12);
   for (const path of documented) {
     for (const method of ['post', 'get'].filter((name) => paths[path][name])) {
       const real = path.slice('/api/v1/'.length).replace('{id}', '4.1.1').replace('{name}', 'worker-3');

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { printable } from '../../../src/core/model/text.js';
+import { decidedCluster } from '../api/decided-cluster.js';
 import { serveUi } from '../api/serve-ui.js';
 import { hostileCluster, markup } from '../report/cluster.js';
 import { testNeeding } from '../../support/needs.js';
@@ -32,6 +33,15 @@ test.serial(
       [{ node: `node${printable(markup)}` }, '.result', ['actual', 'group']],
     ]) {
       await page.goto(`${url}/?${new URLSearchParams(query)}`);
+      await page.waitForSelector(last);
+      await assertOnlyText(t, page, fields);
+    }
+    const decided = await serveUi(t, decidedCluster({ text: shown }));
+    for (const [tab, last, fields] of [
+      ['offenders', '.offender', ['User:alice', 'privileged: true']],
+      ['reviews', '.list', ['OIDC only']],
+    ]) {
+      await page.goto(`${decided.url}/?tab=${tab}`);
       await page.waitForSelector(last);
       await assertOnlyText(t, page, fields);
     }

@@ -1,35 +1,27 @@
 import axe from 'axe-core';
 import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
+import { decidedCluster } from '../api/decided-cluster.js';
 import { serveUi } from '../api/serve-ui.js';
 import { allPass, Cluster, largeCluster, now, troubledCluster } from '../report/cluster.js';
 import { testNeeding } from '../../support/needs.js';
-import { useBrowser } from './browser.js';
+import { refresh, texts, useVisits } from './visit.js';
 import { coversControl, coversNode } from '../../../src/decide/waivers/covers.js';
 
 const test = await testNeeding('chromium');
-const open = useBrowser(test);
-
-async function visit(t, cluster, query = '', options = {}) {
-  const api = await serveUi(t, cluster);
-  const opened = await open(t, `${api.url}/${query}`, options);
-  await opened.page.waitForSelector('.sheet');
-  return { api, ...opened };
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
+const visit = useVisits(test);
 
 test.serial('the page opens on the answer, and asks no other host for anything', async (t) => {
   const { api, page, faults, requests } = await visit(t, await troubledCluster());
   t.deepEqual(await texts(page, '.headline'), ['3 controls fail', '3 of 5 nodes fresh', '2 regressions']);
   t.regex(
     (await texts(page, '.notices p')).join('\n'),
-    /worker-5.*image_pull.*\nworker-4.*timeout.*\nworker-3 fails 4.2.1/,
+    /worker-5.*image cannot be pulled.*\nworker-4.*took over 10m.*\nworker-3 fails 4.2.1/,
   );
   const cells = await page
     .getByRole('row', { name: /4\.2\.1 / })
     .locator('td')
     .allTextContents();
-  t.deepEqual(cells, ['unknown', 'STALE', 'not checked here', 'FAIL', 'PASS', 'PASS']);
+  t.deepEqual(cells, ['STALE', 'FAIL', 'PASS', 'PASS', 'not checked here', 'unknown']);
   t.deepEqual([faults, requests.filter((url) => !url.startsWith(api.url))], [[], []]);
 });
 
@@ -53,9 +45,9 @@ test.serial('by keyboard alone: search, filter, open and close; the URL keeps it
   const focused = () => page.evaluate(() => document.activeElement.textContent);
   await page.getByRole('searchbox').first().waitFor();
   await page.keyboard.press('/');
-  await page.keyboard.type('kubelet requests');
-  for (const key of ['Tab', 'Tab', 'Tab', 'Space']) await page.keyboard.press(key);
-  t.is(await page.evaluate('location.search'), '?q=kubelet+requests&status=FAIL');
+  await page.keyboard.type('kubelet auth');
+  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Space']) await page.keyboard.press(key);
+  t.is(await page.evaluate('location.search'), '?q=kubelet+auth&status=FAIL');
   await page.reload();
   await page.waitForSelector('.grid');
   t.deepEqual(await texts(page, 'tbody .id'), ['4.2.1', '4.2.2']);
@@ -80,7 +72,7 @@ test.serial(
     await page.getByText('Copied.').waitFor();
     const file = `waivers:\n${await page.evaluate(() => navigator.clipboard.readText())}`;
     t.throws(() => parseWaivers(file, 'copied'), { message: /reason[^]*owner/ });
-    const [waiver] = parseWaivers(file.replaceAll('""', 'filled in'), 'copied').waivers;
+    const [waiver] = parseWaivers(file.replaceAll('TODO', 'filled in'), 'copied').waivers;
     t.true(coversControl(waiver, { benchmark: 'cis-1.12', target: 'node', id: '4.2.1', title: '' }));
     t.deepEqual(
       ['worker-3', 'worker-1'].map((name) => coversNode(waiver, { name, labels: {} })),
@@ -107,7 +99,7 @@ test.serial(
     );
 
     await api.close();
-    await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+    await refresh(page);
     t.regex(await page.getByRole('alert').textContent(), /cannot be reached.*may no longer be true/);
     t.is(await page.locator('.cards').evaluate((cards) => getComputedStyle(cards).filter), 'grayscale(1)');
   },
@@ -137,13 +129,15 @@ for (const [colorScheme, width] of [
         colorScheme,
         viewport: { width, height: 900 },
       });
-      for (const [query, last] of [
+      const decided = await serveUi(t, decidedCluster());
+      for (const [query, last, { url } = api] of [
         ['?q=4.', '.legend'],
         ['?tab=changes', '.list'],
         ['?tab=nodes&control=4.2.1', '.finding'],
         ['?tab=waivers&node=worker-4', '.result'],
+        ['?tab=offenders', '.offender', decided],
       ]) {
-        await page.goto(`${api.url}/${query}`);
+        await page.goto(`${url}/${query}`);
         await page.waitForSelector(last);
         await page.evaluate(axe.source);
         const { violations } = await page.evaluate('axe.run({ preload: false })');

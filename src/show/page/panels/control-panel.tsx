@@ -3,17 +3,20 @@ import { useState } from 'preact/hooks';
 import type { ControlDetail } from '../../api/schemas.js';
 import { groupBy } from '../../../core/model/group-by.js';
 import type { ControlJson } from '../../contract/schemas.js';
-import { markFor, referenceOf, worstFirst } from '../../contract/words.js';
+import { groupLines, sinceNote } from '../../contract/group-words.js';
+import { hasStatus, markFor, notesOn, referenceOf, worstFirst } from '../../contract/words.js';
+import { nodeFilter } from '../filters.js';
 import { Badge, Counts } from '../parts/badge.js';
 import { Link, NodeLink } from '../parts/link.js';
 import { Loaded } from '../parts/loaded.js';
 import { Pager } from '../parts/pager.js';
-import { containing, queryOf, useNavigation } from '../route.js';
+import { queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
-import { FindingDetails, Remedy } from './finding-details.js';
+import { ControlOffenders } from './control-offenders.js';
+import { DraftBox } from './draft-box.js';
+import { EvidenceFacts, Notes, Remedy } from './finding-details.js';
 import { Panel } from './panel.js';
-import { WaiverBox } from './waiver-box.js';
-import { isFinding, markOf, shownStatuses, type Mark } from '../../../core/model/status.js';
+import { isFinding, shownStatuses, type Mark } from '../../../core/model/status.js';
 
 type Result = ControlDetail['items'][number];
 
@@ -21,10 +24,11 @@ const mostOpen = 3;
 
 /** `reference` is `benchmark/target/id`, or a bare id. */
 export function ControlPanel({ reference }: { reference: string }): VNode {
-  const { nodes } = useNavigation().route;
+  const { route } = useNavigation();
+  const { nodes, group } = route;
   const [offset, setOffset] = useState(0);
   const [, benchmark, target, id = reference] = /^([^/]*)\/([^/]*)\/(.+)$/s.exec(reference) ?? [];
-  const query = queryOf({ benchmark, target, node: containing(nodes), offset });
+  const query = queryOf({ benchmark, target, ...nodeFilter(route), offset });
   const answer = useApi<ControlDetail>(`controls/${encodeURIComponent(id)}${query}`, 30_000);
   const [control, another] = answer.data?.controls ?? [];
   return (
@@ -36,8 +40,18 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
               <About {...control} />
               <h3>Remedy</h3>
               <Remedy text={control.remediation} />
-              <WaiverBox control={control} results={detail.items} />
-              <h3>Nodes{nodes && ` whose name holds “${nodes}”`}</h3>
+              {hasStatus(control, ['FAIL', 'ERROR', 'WARN']) && (
+                <DraftBox
+                  control={control}
+                  about={nodeFilter(route)}
+                  manual={markFor(control) === 'MANUAL'}
+                />
+              )}
+              {detail.items.some(({ offenderCounts }) => offenderCounts) && <ControlOffenders {...control} />}
+              <h3>
+                Nodes{group && ` of ${group}`}
+                {nodes && ` that match “${nodes}”`}
+              </h3>
               <Results results={detail.items} />
               <Pager page={detail} what="nodes, worst first" onMove={setOffset} />
             </>
@@ -50,8 +64,9 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
   );
 }
 
-function About({ benchmark, target, section, sectionTitle, scored, check, counts }: ControlJson): VNode {
-  const spread = worstFirst(shownStatuses.map((status) => ({ status, check })));
+function About(control: ControlJson): VNode {
+  const { benchmark, target, section, sectionTitle, scored, check, counts } = control;
+  const spread = worstFirst(shownStatuses.map((status) => ({ ...control, status })));
   return (
     <>
       <p class="muted">
@@ -59,28 +74,26 @@ function About({ benchmark, target, section, sectionTitle, scored, check, counts
           ' · ',
         )}
       </p>
-      <Counts
-        counts={spread.map(({ status }): [Mark, number] => [
-          markOf(status, check === 'manual'),
-          counts[status],
-        ])}
-      />
+      <Counts counts={spread.map((one): [Mark, number] => [markFor(one), counts[one.status]])} />
+      {groupLines(control).map((line) => (
+        <p>{line}</p>
+      ))}
     </>
   );
 }
 
 function Results({ results }: { results: Result[] }): VNode {
-  const alike = groupBy(results, ({ status, auditError, waiver, evidence }) =>
-    JSON.stringify([status, auditError, waiver?.id, evidence]),
+  const alike = groupBy(results, (result) =>
+    JSON.stringify([markFor(result), notesOn({ ...result, failingSince: undefined }), result.evidence]),
   );
   return (
     <>
       {[...alike.values()].map((members, index) => {
-        const failingSince = members.flatMap((member) => member.failingSince ?? []).sort()[0];
+        const [first] = members;
         return (
-          <div class={`finding ${markFor(members[0])}`}>
+          <div class={`finding ${markFor(first)}`}>
             <p class="who">
-              <Badge mark={markFor(members[0])} />
+              <Badge mark={markFor(first)} />
               {members.map(({ node, nodeState }) => (
                 <span>
                   <NodeLink name={node} />
@@ -88,9 +101,10 @@ function Results({ results }: { results: Result[] }): VNode {
                 </span>
               ))}
             </p>
-            <details open={index === 0 || (index < mostOpen && isFinding(markFor(members[0])))}>
+            <Notes finding={{ ...first, failingSince: undefined }} since={sinceNote(members)} />
+            <details open={index === 0 || (index < mostOpen && isFinding(markFor(first)))}>
               <summary>Evidence</summary>
-              <FindingDetails finding={{ ...members[0], failingSince }} />
+              <EvidenceFacts evidence={first.evidence} />
             </details>
           </div>
         );

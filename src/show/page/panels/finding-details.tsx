@@ -3,24 +3,30 @@ import type { Evidence } from '../../../core/model/result.js';
 import { printable } from '../../../core/model/text.js';
 import type { FindingJson } from '../../contract/schemas.js';
 import { notesOn } from '../../contract/words.js';
+import { Actual } from './actual.js';
 
-export function FindingDetails({ finding }: { finding: FindingJson & { evidence: Evidence } }): VNode {
-  const { expected, actual, reason, audit } = finding.evidence;
+export function Notes({ finding, since }: { finding: FindingJson; since?: string }): VNode {
+  return <>{[...notesOn(finding), since].map((note) => note && <p class="muted">{note}</p>)}</>;
+}
+
+export function EvidenceFacts({ evidence }: { evidence: Evidence }): VNode {
+  const { expected, actual, reason, audit } = evidence;
   const parts = Object.entries({ Expected: expected, Actual: actual, Reason: reason, Audit: audit }).filter(
     ([, text]) => text.trim(),
   );
   return (
     <>
-      {notesOn(finding).map((note) => (
-        <p class="muted">{note}</p>
-      ))}
       {parts.length > 0 && (
         <dl class="facts">
           {parts.map(([label, text]) => (
             <>
               <dt>{label}</dt>
               <dd>
-                <pre tabIndex={text.length > 300 ? 0 : undefined}>{printable(text).trim()}</pre>
+                {label === 'Actual' ? (
+                  <Actual {...evidence} />
+                ) : (
+                  <pre tabIndex={text.length > 300 ? 0 : undefined}>{printable(text).trim()}</pre>
+                )}
               </dd>
             </>
           ))}

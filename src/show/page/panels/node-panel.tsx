@@ -6,13 +6,17 @@ import { Ago } from '../parts/ago.js';
 import { Badge, Counts, Transition } from '../parts/badge.js';
 import { Link } from '../parts/link.js';
 import { Loaded } from '../parts/loaded.js';
-import { ScanStatus } from '../parts/scan-status.js';
+import { Reason } from '../parts/reason.js';
+import { NodeScanStatus } from '../parts/scan-status.js';
 import { queryOf } from '../route.js';
 import { ChangedControl } from '../tabs/changes-tab.js';
 import { useApi } from '../use-api.js';
 import { ScansContext } from '../use-scans.js';
-import { FindingDetails, Remedy } from './finding-details.js';
+import { DraftBox } from './draft-box.js';
+import { EvidenceFacts, Notes, Remedy } from './finding-details.js';
 import { Panel } from './panel.js';
+import { escapeGlob } from '../../../core/model/globs.js';
+import { unconfirmedWords } from '../../../core/model/kubelet.js';
 import { marks } from '../../../core/model/status.js';
 
 const mostChanges = 10;
@@ -28,17 +32,21 @@ export function NodePanel({ name, scan }: { name: string; scan: ScanProgress }):
             <About {...node} />
             <p class="actions">
               {node.scannable && (
-                <button class="primary" onClick={() => scans.start([name])}>
+                <button class="primary" onClick={() => scans.start(name)}>
                   Scan this node
                 </button>
               )}
               {node.scannedAt && (
-                <a class="button" download href={`api/v1/report${queryOf({ format: 'html', node: name })}`}>
+                <a
+                  class="button"
+                  download
+                  href={`api/v1/report${queryOf({ format: 'html', node: escapeGlob(name) })}`}
+                >
                   Download its report
                 </a>
               )}
             </p>
-            <ScanStatus scan={scan} />
+            <NodeScanStatus name={name} scan={scan} />
             {node.changes.length > 0 && <h3>Latest changes</h3>}
             <ul class="history">
               {node.changes.slice(0, mostChanges).map((change) => (
@@ -50,7 +58,7 @@ export function NodePanel({ name, scan }: { name: string; scan: ScanProgress }):
             {node.results.length > 0 && <h3>Results</h3>}
             <Counts counts={marks.map((mark) => [mark, node.counts[mark]])} />
             {worstFirst(node.results).map((result) => (
-              <Result key={referenceOf(result)} {...result} />
+              <Result key={referenceOf(result)} node={name} result={result} />
             ))}
           </>
         )}
@@ -68,15 +76,18 @@ function About({
   osImage,
   kubeletVersion,
   scannerImage,
+  kubelet,
 }: NodeDetail): VNode {
   const facts = Object.entries({
     State: (
       <>
-        <span class={`badge ${state}`}>{state}</span> {reason}
+        <span class={`badge ${state}`}>{state}</span>
+        {reason && reason !== error?.reason && <Reason code={reason} />}
       </>
     ),
     Scanned: scannedAt ? <Ago time={scannedAt} /> : 'never',
     Group: group,
+    Kubelet: kubelet && kubeletWords(kubelet),
     System: [osImage, kubeletVersion && `kubelet ${kubeletVersion}`].filter(Boolean).join(' · '),
     Scanner: scannerImage,
   });
@@ -85,9 +96,9 @@ function About({
       {error && (
         <p class="banner WARN">
           <b>
-            The last scan failed <Ago time={error.at} /> ({error.reason}).
-          </b>{' '}
-          {error.message}
+            The last scan failed <Ago time={error.at} />
+          </b>
+          <Reason code={error.reason} message={error.message} />
         </p>
       )}
       <dl class="facts">
@@ -105,16 +116,25 @@ function About({
   );
 }
 
-function Result(result: NodeDetail['results'][number]): VNode {
+function kubeletWords(answer: NonNullable<NodeDetail['kubelet']>): string {
+  if (answer === 'confirmed') return 'Its settings are confirmed by the running kubelet.';
+  return `Its settings are unconfirmed: ${unconfirmedWords[answer].cause}. ${unconfirmedWords[answer].cure}`;
+}
+
+function Result({ node, result }: { node: string; result: NodeDetail['results'][number] }): VNode {
   return (
     <details class="result">
       <summary>
         <Badge mark={markFor(result)} /> <span class="id">{result.control}</span> <span>{result.title}</span>
       </summary>
-      <FindingDetails finding={result} />
+      <Notes finding={result} />
+      <EvidenceFacts evidence={result.evidence} />
       <Remedy text={result.remediation} />
+      {['FAIL', 'ERROR', 'WARN'].includes(result.status) && (
+        <DraftBox control={result} about={{ node: escapeGlob(node) }} manual={markFor(result) === 'MANUAL'} />
+      )}
       <p>
-        <Link to={{ control: referenceOf(result), nodes: '' }} over>
+        <Link to={{ control: referenceOf(result), nodes: '', group: '' }} over>
           This control on all nodes
         </Link>
       </p>

@@ -26,6 +26,10 @@ export function Counts({ counts }: { counts: [Mark, number][] }): VNode {
 }
 
 export function Transition({ change }: { change: ChangeJson }): VNode {
+  if (change.kind === 'offender' && [change.from, change.to].includes('ABSENT')) {
+    const came = change.from === 'ABSENT';
+    return <span class={`badge ${came ? change.to : 'mended'}`}>{came ? 'new' : 'gone'}</span>;
+  }
   const [from, to] =
     change.kind === 'benchmark'
       ? [change.from, change.to]

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import type { Overview } from '../../api/schemas.js';
 import { useNavigation, type RouteKey } from '../route.js';
 
 /** A search box that lives in the URL. The `/` key goes to the one that is `first`. */
@@ -19,13 +20,27 @@ export function Search({ name, label, first }: { name: RouteKey; label: string; 
     <input
       ref={input}
       type="search"
-      maxLength={200}
+      maxLength={name === 'q' ? 200 : 2000}
       aria-label={label}
       aria-keyshortcuts={first ? '/' : undefined}
       placeholder={label}
       value={route[name] ?? ''}
-      onInput={(event) => refine({ [name]: event.currentTarget.value })}
+      onInput={(event) => refine({ [name]: event.currentTarget.value }, name)}
     />
+  );
+}
+
+/** Groups come before nodes, as it is a pool that gets mended. */
+export function NodeFields({ overview, first }: { overview: Overview; first?: boolean }): VNode {
+  const groups = overview.groups.flatMap(({ name }) => (name ? [[name, name] as const] : []));
+  const { group } = useNavigation().route;
+  return (
+    <>
+      {(groups.length > 0 || group) && (
+        <Choice name="group" label="Group" choices={[['', 'All groups'], ...groups]} />
+      )}
+      <Search name="nodes" label="Node names" first={first} />
+    </>
   );
 }
 

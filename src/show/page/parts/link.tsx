@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { SomeNodes } from '../../contract/schemas.js';
+import type { ControlJson, SomeNodes } from '../../contract/schemas.js';
+import { referenceOf } from '../../contract/words.js';
 import { hrefOf, useNavigation, type Route } from '../route.js';
 import { number } from '../../../core/model/text.js';
 
@@ -7,21 +8,46 @@ interface LinkProps {
   to: Route;
   /** Opens a panel over what is shown now, and keeps its filters. */
   over?: boolean;
+  /** It changes what is under the tabs, which may be out of sight. */
+  reveals?: boolean;
   current?: boolean;
   class?: string;
   title?: string;
   children: ComponentChildren;
 }
 
-export function Link({ to, over, current, ...rest }: LinkProps): VNode {
+export function Link({ to, over, reveals, current, ...rest }: LinkProps): VNode {
   const { route, go } = useNavigation();
   const target = over ? { ...route, node: '', control: '', ...to } : to;
   const follow = (event: MouseEvent): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(target);
+    if (reveals) revealTabs();
   };
   return <a href={hrefOf(target)} onClick={follow} aria-current={current ? 'page' : undefined} {...rest} />;
+}
+
+function revealTabs(): void {
+  const tabs = document.querySelector('.tabs');
+  const top = tabs?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight * 0.7) tabs?.scrollIntoView();
+}
+
+export function ControlLink(control: Pick<ControlJson, 'benchmark' | 'target' | 'control' | 'title'>): VNode {
+  return (
+    <>
+      <Link to={{ control: referenceOf(control) }} over class="id">
+        {control.control}
+      </Link>{' '}
+      {withoutKind(control.title)}
+    </>
+  );
+}
+
+/** A title's "(Manual)" does not say whether anything was measured. The status does. */
+export function withoutKind(title: string): string {
+  return title.replace(/ \((Automated|Manual|Scored|Not Scored)\)$/, '');
 }
 
 export function NodeLink({ name }: { name: string }): VNode {

@@ -6,11 +6,42 @@ import { NodeLinks } from './link.js';
 import { number, plural } from '../../../core/model/text.js';
 
 export function ScanStatus({ scan }: { scan: ScanProgress }): VNode {
-  const { asked, error } = useContext(ScansContext);
+  const { asked, error, forget } = useContext(ScansContext);
   // A scan that ended before this page was opened is no news.
   const shown = scan.state === 'running' || (asked > 0 && scan.state !== 'idle');
   return (
-    <div role="status">{error ? <p class="banner ERROR">{error}</p> : shown && <Progress {...scan} />}</div>
+    <div role="status">
+      {error && (
+        <p class="banner ERROR">
+          {error}{' '}
+          <button class="plain" onClick={forget}>
+            Dismiss
+          </button>
+        </p>
+      )}
+      {shown && <Progress {...scan} />}
+    </div>
+  );
+}
+
+/** Of this node alone. How its scan went is among the node's own facts. */
+export function NodeScanStatus({ name, scan }: { name: string; scan: ScanProgress }): VNode {
+  const { node, error } = useContext(ScansContext);
+  const { state, pending } = scan;
+  // Only the first few that are pending are named.
+  const isAwaited = pending.names.includes(name) || (node === name && pending.count > pending.names.length);
+  return (
+    <div role="status">
+      {node === name && error ? (
+        <p class="banner ERROR">{error}</p>
+      ) : (
+        isAwaited && (
+          <p class={`banner ${state === 'stalled' ? 'WARN' : 'WAIVED'}`}>
+            {state === 'stalled' ? 'The scan of this node has stalled.' : 'Scanning this node…'}
+          </p>
+        )
+      )}
+    </div>
   );
 }
 

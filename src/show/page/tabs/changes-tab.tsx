@@ -1,16 +1,19 @@
 import type { VNode } from 'preact';
-import type { Page } from '../../api/schemas.js';
+import type { ChangePage, Overview } from '../../api/schemas.js';
 import type { ChangeJson } from '../../contract/schemas.js';
-import { changeNote, referenceOf } from '../../contract/words.js';
+import { changeNote } from '../../contract/words.js';
+import { nodeFilter } from '../filters.js';
 import { Ago } from '../parts/ago.js';
 import { Transition } from '../parts/badge.js';
-import { Choice, Search } from '../parts/fields.js';
-import { Link, NodeLink } from '../parts/link.js';
+import { Choice, NodeFields } from '../parts/fields.js';
+import { ControlLink, NodeLink } from '../parts/link.js';
 import { List } from '../parts/list.js';
-import { containing, queryOf, useNavigation } from '../route.js';
+import { queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
 
-const kinds = ['regressed', 'mended', 'changed', 'benchmark'].map((kind) => [kind, kind] as const);
+const kinds = ['regressed', 'mended', 'changed', 'offender', 'benchmark'].map(
+  (kind) => [kind, kind] as const,
+);
 const periods = [
   ['24h', 'Last 24 hours'],
   ['', 'Last 7 days'],
@@ -18,22 +21,21 @@ const periods = [
   ['90d', 'Last 90 days'],
 ] as const;
 
-export function ChangesTab(): VNode {
-  const { nodes, kind, since, offset } = useNavigation().route;
-  const answer = useApi<Page<ChangeJson>>(
-    `changes${queryOf({ node: containing(nodes), kind, since, offset })}`,
-  );
+export function ChangesTab({ overview }: { overview: Overview }): VNode {
+  const { route } = useNavigation();
+  const { kind, since, offset } = route;
+  const answer = useApi<ChangePage>(`changes${queryOf({ ...nodeFilter(route), kind, since, offset })}`);
   return (
     <>
       <div class="toolbar">
-        <Search name="nodes" label="Node name" first />
+        <NodeFields overview={overview} first />
         <Choice name="kind" label="Kind of change" choices={[['', 'All kinds'], ...kinds]} />
         <Choice name="since" label="Period" choices={[...periods]} />
       </div>
       <List
         answer={answer}
         what="changes"
-        head={['When', 'Kind', 'Node', 'Change', 'Control']}
+        head={['When', 'Kind', 'Group', 'Node', 'Change', 'Control']}
         row={(change) => <ChangeRow change={change} />}
         empty="No changes to show. A node's first scan is not a change."
       />
@@ -41,15 +43,24 @@ export function ChangesTab(): VNode {
   );
 }
 
-function ChangeRow({ change }: { change: ChangeJson }): VNode {
+function ChangeRow({ change }: { change: ChangePage['items'][number] }): VNode {
   return (
     <tr>
       <td class="tight">
         <Ago time={change.at} />
       </td>
       <td class={`kind ${change.kind}`}>{change.kind}</td>
+      <td>{change.group}</td>
       <td>
-        <NodeLink name={change.node} />
+        {change.nodeGone ? (
+          change.node && (
+            <span class="name">
+              {change.node} <small>(deleted)</small>
+            </span>
+          )
+        ) : (
+          <NodeLink name={change.node} />
+        )}
       </td>
       <td>
         <Transition change={change} />
@@ -64,15 +75,8 @@ function ChangeRow({ change }: { change: ChangeJson }): VNode {
 export function ChangedControl({ change }: { change: ChangeJson }): VNode {
   return (
     <span>
-      {change.kind !== 'benchmark' && (
-        <>
-          <Link to={{ control: referenceOf(change) }} over class="id">
-            {change.control}
-          </Link>{' '}
-          {change.title}{' '}
-        </>
-      )}
-      <small>{changeNote(change)}</small>
+      {change.kind !== 'benchmark' && <ControlLink {...change} />}{' '}
+      <small class="note">{changeNote(change)}</small>
     </span>
   );
 }

@@ -1,34 +1,38 @@
 import type { VNode } from 'preact';
-import type { Grid } from '../../api/schemas.js';
-import { markFor, worstFirst } from '../../contract/words.js';
+import type { Grid, Overview } from '../../api/schemas.js';
+import { hasMark, holdsWords } from '../../api/search.js';
+import { worstFirst } from '../../contract/words.js';
+import { chosenMarks, nodeFilter } from '../filters.js';
 import { Badge } from '../parts/badge.js';
-import { Choice, Search } from '../parts/fields.js';
-import { Link } from '../parts/link.js';
+import { Choice, NodeFields, Search } from '../parts/fields.js';
 import { Loaded } from '../parts/loaded.js';
 import { Pager } from '../parts/pager.js';
-import { containing, queryOf, useNavigation, type Route } from '../route.js';
+import { queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
 import { GridTable } from './grid-table.js';
-import { legend, marks } from '../../../core/model/status.js';
+import { NoRows } from './no-rows.js';
+import { legend, marks, type Mark } from '../../../core/model/status.js';
 
 /** As many as fit beside the titles on a laptop. */
-const columnsAPage = 7;
+const columnsAPage = 6;
 
-export function ControlsTab(): VNode {
+export function ControlsTab({ overview }: { overview: Overview }): VNode {
   const { route } = useNavigation();
   const answer = useApi<Grid>(
-    `grid${queryOf({ node: containing(route.nodes), offset: route.offset, limit: columnsAPage })}`,
+    `grid${queryOf({ ...nodeFilter(route), first: 'results', offset: route.offset, limit: columnsAPage })}`,
   );
   const all = answer.data?.rows ?? [];
   const targets = [...new Set(all.map(({ target }) => target))];
-  const found = all.filter((row) => isSought(row, route));
-  const chosen = route.status?.toUpperCase().split(',') ?? [];
-  const rows = worstFirst(found.filter((row) => chosen.length === 0 || chosen.includes(markFor(row))));
+  const found = all.filter((row) => holdsWords(row, route.q) && (route.target ?? row.target) === row.target);
+  const chosen = chosenMarks(route);
+  const rows = worstFirst(
+    found.filter((row) => chosen.length === 0 || chosen.some((mark) => hasMark(row, mark))),
+  );
   return (
     <>
       <div class="toolbar">
         <Search name="q" label="Search controls" first />
-        <Search name="nodes" label="Node name" />
+        <NodeFields overview={overview} />
         <Choice
           name="target"
           label="Target"
@@ -39,12 +43,8 @@ export function ControlsTab(): VNode {
       <Loaded answer={answer}>
         {(grid) => (
           <>
-            <Pager page={grid} what="groups of identical nodes" />
-            {rows.length > 0 ? (
-              <GridTable rows={rows} columns={grid.items} />
-            ) : (
-              <Empty filtered={all.length > 0 || !!route.nodes} />
-            )}
+            <Pager page={grid} what="columns" />
+            {rows.length > 0 ? <GridTable rows={rows} grid={grid} /> : <NoRows hasResults={all.length > 0} />}
             {rows.length > 0 && <Legend />}
           </>
         )}
@@ -53,23 +53,12 @@ export function ControlsTab(): VNode {
   );
 }
 
-function isSought(row: Grid['rows'][number], { q = '', target }: Route): boolean {
-  const text = `${row.control} ${row.title} ${row.sectionTitle} ${row.benchmark}`.toLowerCase();
-  return (
-    (!target || row.target === target) &&
-    q
-      .toLowerCase()
-      .split(/\s+/)
-      .every((word) => text.includes(word))
-  );
-}
-
-function StatusChips({ rows, chosen }: { rows: Grid['rows']; chosen: string[] }): VNode {
+function StatusChips({ rows, chosen }: { rows: Grid['rows']; chosen: Mark[] }): VNode {
   const { refine } = useNavigation();
   return (
-    <div class="chips" role="group" aria-label="Worst status">
+    <div class="chips" role="group" aria-label="Status">
       {marks.map((mark) => {
-        const count = rows.filter((row) => markFor(row) === mark).length;
+        const count = rows.filter((row) => hasMark(row, mark)).length;
         const pressed = chosen.includes(mark);
         const status = (pressed ? chosen.filter((other) => other !== mark) : [...chosen, mark]).join(',');
         return (
@@ -87,20 +76,6 @@ function StatusChips({ rows, chosen }: { rows: Grid['rows']; chosen: string[] })
         );
       })}
     </div>
-  );
-}
-
-function Empty({ filtered }: { filtered: boolean }): VNode {
-  return filtered ? (
-    <p class="empty sheet">
-      No control matches. <Link to={{}}>Clear the filters</Link>
-    </p>
-  ) : (
-    <p class="empty sheet">
-      <b>No results yet.</b>
-      <br />
-      They appear here as nodes are scanned. If none come, <code>kube-bench-exporter doctor</code> says why.
-    </p>
   );
 }
 

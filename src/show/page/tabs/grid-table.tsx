@@ -2,10 +2,13 @@ import type { VNode } from 'preact';
 import type { Grid } from '../../api/schemas.js';
 import { isClusterTarget } from '../../../core/model/control.js';
 import { clusterNodeName } from '../../../core/model/node.js';
+import { groupLines } from '../../contract/group-words.js';
+import { reasonWords } from '../../contract/reasons.js';
 import { listed, markFor, referenceOf } from '../../contract/words.js';
 import { Badge } from '../parts/badge.js';
-import { Link } from '../parts/link.js';
+import { Link, withoutKind } from '../parts/link.js';
 import { useNavigation } from '../route.js';
+import { OthersCell, OthersHead } from './other-nodes.js';
 import type { Mark } from '../../../core/model/status.js';
 import { number, plural } from '../../../core/model/text.js';
 
@@ -15,7 +18,9 @@ type Column = Grid['items'][number];
 /** So few that each has room for a whole name. */
 const fewColumns = 4;
 
-export function GridTable({ rows, columns }: { rows: Row[]; columns: Column[] }): VNode {
+export function GridTable({ rows, grid }: { rows: Row[]; grid: Grid }): VNode {
+  const columns = grid.items;
+  const hasOthers = columns.length < grid.total;
   const hasClusterColumn = columns.some(isCluster);
   // An unscanned machine would not have had the cluster-wide checks anyway, nor the other way round.
   const isUnknown = (row: Row, column: Column): boolean =>
@@ -25,7 +30,7 @@ export function GridTable({ rows, columns }: { rows: Row[]; columns: Column[] })
   );
   return (
     <div class={`sheet grid ${columns.length <= fewColumns ? 'roomy' : ''}`}>
-      <table aria-label="Controls by groups of identical nodes">
+      <table aria-label="Controls by sets of identical nodes">
         <thead>
           <tr>
             <th scope="col" class="control">
@@ -34,6 +39,7 @@ export function GridTable({ rows, columns }: { rows: Row[]; columns: Column[] })
             {columns.map((column) => (
               <ColumnHead key={column.cohort} {...column} />
             ))}
+            {hasOthers && <OthersHead grid={grid} />}
           </tr>
         </thead>
         <tbody>
@@ -43,6 +49,7 @@ export function GridTable({ rows, columns }: { rows: Row[]; columns: Column[] })
               {columns.map((column, index) => (
                 <Cell mark={row.cells[index] ?? null} unknown={isUnknown(row, column)} />
               ))}
+              {hasOthers && <OthersCell row={row} columns={columns} />}
             </tr>
           ))}
         </tbody>
@@ -64,16 +71,18 @@ function ColumnHead({ cohort, nodes, groups, state, reason, odd }: Column): VNod
           {withoutDomain(first)}
         </Link>
       ) : (
-        <Link to={{ tab: 'nodes', cohort, nodes: route.nodes }}>{plural(nodes.count, 'node')}</Link>
+        <Link to={{ tab: 'nodes', cohort, nodes: route.nodes, group: route.group }} reveals>
+          {plural(nodes.count, 'node')}
+        </Link>
       )}
       <small>{about}</small>
       {state !== 'fresh' && (
-        <span class={`badge ${state}`} title={reason}>
+        <span class={`badge ${state}`} title={reasonWords(reason).cause}>
           {state}
         </span>
       )}
       {state === 'fresh' && reason && (
-        <span class="badge WARN" title={reason}>
+        <span class="badge WARN" title={reasonWords(reason).cause}>
           scan failed
         </span>
       )}
@@ -89,6 +98,8 @@ function ColumnHead({ cohort, nodes, groups, state, reason, odd }: Column): VNod
 function RowHead({ row, origin }: { row: Row; origin: string }): VNode {
   const total = Object.values(row.counts).reduce((sum, count) => sum + count);
   const share = `${row.counts[row.status] < total ? `${number(row.counts[row.status])} of ` : ''}${number(total)}`;
+  // Where every node agrees, the groups add nothing.
+  const spread = row.counts[row.status] < total && groupLines(row).join('; ');
   return (
     <th scope="row" class="control">
       <Link to={{ control: referenceOf(row) }} over>
@@ -96,6 +107,7 @@ function RowHead({ row, origin }: { row: Row; origin: string }): VNode {
         <span class="id">{row.control}</span>
         <span class="title">
           {withoutKind(row.title)} {origin && <small>· {origin}</small>}
+          {spread && <small class="spread">{spread}</small>}
         </span>
         <span class="share">{total > 1 && `${share} nodes`}</span>
       </Link>
@@ -119,9 +131,4 @@ function isCluster({ nodes }: Pick<Column, 'nodes'>): boolean {
 
 function withoutDomain(name: string): string {
   return name.replace(/(\.[\w-]+)*\.(internal|local)$/, '');
-}
-
-/** A title's "(Manual)" does not say whether anything was measured. The status does. */
-function withoutKind(title: string): string {
-  return title.replace(/ \((Automated|Manual|Scored|Not Scored)\)$/, '');
 }

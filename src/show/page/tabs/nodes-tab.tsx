@@ -1,28 +1,32 @@
 import type { VNode } from 'preact';
-import type { Page } from '../../api/schemas.js';
+import type { Overview, Page } from '../../api/schemas.js';
 import type { NodeJson } from '../../contract/schemas.js';
+import { reasonWords } from '../../contract/reasons.js';
+import { nodeFilter } from '../filters.js';
 import { Ago } from '../parts/ago.js';
 import { Counts } from '../parts/badge.js';
-import { Choice, Search } from '../parts/fields.js';
+import { Choice, NodeFields } from '../parts/fields.js';
 import { NodeLink } from '../parts/link.js';
 import { List } from '../parts/list.js';
-import { containing, queryOf, useNavigation } from '../route.js';
+import { queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
+import { unconfirmedWords } from '../../../core/model/kubelet.js';
 import { marks } from '../../../core/model/status.js';
 
 const states = ['fresh', 'stale', 'unscanned', 'skipped'].map((state) => [state, state] as const);
 
-export function NodesTab(): VNode {
+export function NodesTab({ overview }: { overview: Overview }): VNode {
   const { route, refine } = useNavigation();
-  const { nodes, state, cohort, offset } = route;
+  const { state, kubelet, cohort, offset } = route;
   const answer = useApi<Page<NodeJson>>(
-    `nodes${queryOf({ node: containing(nodes), state, cohort, offset })}`,
+    `nodes${queryOf({ ...nodeFilter(route), state, kubelet, cohort, offset })}`,
   );
   return (
     <>
       <div class="toolbar">
-        <Search name="nodes" label="Node name" first />
+        <NodeFields overview={overview} first />
         <Choice name="state" label="State" choices={[['', 'All states'], ...states]} />
+        {kubelet && <button onClick={() => refine({ kubelet: '' })}>Only unconfirmed kubelets ✕</button>}
         {cohort && <button onClick={() => refine({ cohort: '' })}>Only nodes with the same results ✕</button>}
       </div>
       <List
@@ -36,15 +40,26 @@ export function NodesTab(): VNode {
   );
 }
 
-function NodeRow({ name, state, reason, error, group, counts, scannedAt }: NodeJson): VNode {
+function NodeRow({ name, state, reason, error, group, counts, scannedAt, kubelet }: NodeJson): VNode {
+  const { cause, cure } = reasonWords(reason || (error?.reason ?? ''));
   return (
     <tr>
       <th scope="row">
         <NodeLink name={name} />
       </th>
-      <td class="tight">
+      <td class="wide">
         <span class={`badge ${state}`}>{state}</span>{' '}
-        <small>{reason || (error && `last scan failed: ${error.reason}`)}</small>
+        {kubelet && kubelet !== 'confirmed' && (
+          <span class="badge WARN" title={unconfirmedWords[kubelet].cause}>
+            kubelet unconfirmed
+          </span>
+        )}{' '}
+        {cause && (
+          <small>
+            {state === 'fresh' && 'last scan failed: '}
+            {cause}. {cure}
+          </small>
+        )}
       </td>
       <td>{group}</td>
       <td>

@@ -6,13 +6,17 @@ import { useNavigation } from '../route.js';
 import { ChangesTab } from './changes-tab.js';
 import { ControlsTab } from './controls-tab.js';
 import { NodesTab } from './nodes-tab.js';
+import { OffendersTab } from './offenders-tab.js';
+import { ReviewsTab } from './reviews-tab.js';
 import { WaiversTab } from './waivers-tab.js';
 
 const tabs = [
   { tab: '', label: 'Controls', Content: ControlsTab },
+  { tab: 'offenders', label: 'Offenders', Content: OffendersTab },
   { tab: 'nodes', label: 'Nodes', Content: NodesTab },
   { tab: 'changes', label: 'Changes', Content: ChangesTab },
   { tab: 'waivers', label: 'Waivers', Content: WaiversTab },
+  { tab: 'reviews', label: 'Reviews', Content: ReviewsTab },
 ] as const;
 
 export function Tabs({ overview }: { overview: Overview }): VNode {
@@ -27,7 +31,9 @@ export function Tabs({ overview }: { overview: Overview }): VNode {
           </Link>
         ))}
       </nav>
-      <open.Content />
+      <div class="view">
+        <open.Content overview={overview} />
+      </div>
       <footer>
         {[`As of ${utc(overview.generatedAt)}`, ...overview.scannerImages].join(' · ')} ·{' '}
         <a href="api/v1/openapi.json">API</a>

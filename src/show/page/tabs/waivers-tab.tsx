@@ -12,10 +12,11 @@ export function WaiversTab(): VNode {
     <List
       answer={answer}
       what="waivers"
-      head={['Waiver', 'Standing', 'Last day', 'Owner', 'Reason']}
+      head={['Waiver', 'Covers', 'Standing', 'Last day', 'Owner', 'Reason']}
       row={(waiver) => (
         <tr key={waiver.id}>
           <th scope="row">{waiver.id}</th>
+          <td class="wide">{waiver.covers}</td>
           <td>
             <span class={`badge ${waiver.matches > 0 ? 'WAIVED' : 'WARN'}`}>{waiverStanding(waiver)}</span>
           </td>

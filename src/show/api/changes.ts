@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import { parseMoment } from '../../core/config/values.js';
+import { controlKey } from '../../core/model/control.js';
+import { entryOf, zeros } from '../../core/model/group-by.js';
+import { memoize } from '../../core/model/memoize.js';
+import { pacer } from '../../core/model/pace.js';
+import type { ChangeView } from '../../decide/view/changes.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
+import type { NodeChange } from '../../decide/view/past.js';
+import { changeKinds, listChanges } from '../analysis/changes.js';
+import { describeChange, iso } from '../contract/describe.js';
+import { offenderName } from '../contract/offender-words.js';
+import { pageOf, type changesQuery } from './queries.js';
+import type { ChangePage, RecentChanges } from './schemas.js';
+import { mostNames, type Sources } from './sources.js';
+
+const week = 7 * 24 * 3_600_000;
+
+export async function showChanges(
+  { view }: Sources,
+  query: z.infer<typeof changesQuery>,
+): Promise<ChangePage> {
+  const since = parseMoment(query.since, view.at) ?? 0;
+  const page = pageOf(await listChanges(view, { ...query, since }), query);
+  const present = new Set(view.nodes.map(({ name }) => name));
+  return {
+    ...page,
+    items: page.items.map(({ node, group, change }) => ({
+      ...describeChange(node, change, group),
+      nodeGone: !present.has(node),
+    })),
+  };
+}
+
+/** The last week's, with those that are alike on many nodes as one. */
+export async function recentChanges(view: ClusterView): Promise<RecentChanges> {
+  const since = view.at - week;
+  const pace = pacer();
+  const keyOf = memoize(controlKey);
+  const counts = zeros(changeKinds);
+  let newOffenders = 0;
+  const alike = new Map<string, NodeChange & { names: Set<string> }>();
+  for (const entry of await listChanges(view, { since })) {
+    const { node, change } = entry;
+    counts[change.kind]++;
+    if (isNewOffender(change)) newOffenders++;
+    const control = change.kind === 'benchmark' ? '' : keyOf(change.control);
+    const offender = change.kind === 'offender' ? offenderName(change.offender) : '';
+    const key = `${change.from} ${change.to} ${control} ${offender}`;
+    const { names } = entryOf(alike, key, () => ({ ...entry, names: new Set<string>() }));
+    if (node) names.add(node);
+    await pace();
+  }
+  const gravity = ({ change }: NodeChange): number =>
+    change.kind === 'regressed' ? 2 : Number(isNewOffender(change));
+  const latest = [...alike.values()]
+    .sort((a, b) => gravity(b) - gravity(a))
+    .slice(0, 5)
+    .map(({ node, group, change, names }) => ({
+      change: describeChange(node, change, group),
+      nodes: { count: names.size, names: [...names].slice(0, mostNames) },
+    }));
+  return { since: iso(since), counts, newOffenders, latest };
+}
+
+function isNewOffender({ kind, from, to }: ChangeView): boolean {
+  return kind === 'offender' && from === 'ABSENT' && to !== 'WAIVED';
+}

@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import type { z } from 'zod';
+import { controlKey, type Control } from '../../core/model/control.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { objectOf } from '../../core/model/offender.js';
+import { plural, someOf } from '../../core/model/text.js';
+import { isReviewable, type Finding } from '../../decide/view/finding.js';
+import { isOpen, type OffenderView } from '../../decide/view/offenders.js';
+import { placeholder } from '../../decide/waivers/waiver-schema.js';
+import { matchesControl, matchesNode } from '../analysis/filter.js';
+import { iso } from '../contract/describe.js';
+import { defaultTerm, entriesText, type DraftEntry } from '../report/drafts/entry.js';
+import { byObject } from '../report/drafts/waivers.js';
+import type { draftsQuery } from './queries.js';
+import { Refusal } from './refusal.js';
+import type { Drafts } from './schemas.js';
+import type { Sources } from './sources.js';
+
+type Query = z.infer<typeof draftsQuery>;
+type Part = Pick<DraftEntry, 'comment' | 'narrowing'>;
+type Choice = Omit<Drafts['choices'][number], 'text'> & { parts: Part[] };
+
+/** The ways to accept what a control finds, the narrowest first. A manual control is reviewed, not waived. */
+export function showDrafts({ view }: Sources, id: string, query: Query): Drafts {
+  const [control, another] = view.controls
+    .map((one) => one.control)
+    .filter((one) => one.id === id && matchesControl(query, one));
+  if (!control) throw new Refusal(404, `No node reports control ${id}.`);
+  if (another) throw new Refusal(400, `${id} is more than one control. Choose with benchmark and target.`);
+
+  const open = view.nodes
+    .filter(({ node }) => matchesNode(query, node))
+    .flatMap(({ node, findings }) => {
+      const finding = findings.find((one) => one.control.id === id && isOpenResult(one, control));
+      return finding ? { node, finding } : [];
+    });
+  const list = open.length > 0 && open.every(({ finding }) => isReviewable(finding)) ? 'reviews' : 'waivers';
+  const [today, expires] = [iso(view.at).slice(0, 10), iso(view.at + defaultTerm).slice(0, 10)];
+  const fields: DraftEntry['fields'] =
+    list === 'reviews'
+      ? { verdict: placeholder, reason: placeholder, reviewer: placeholder, reviewed: today, expires }
+      : { reason: placeholder, owner: placeholder, expires };
+  const offenders = open.flatMap(({ finding }) => finding.offenders?.present.filter(isOpen) ?? []);
+  const choices =
+    offenders.length > 0
+      ? offenderChoices(offenders.filter((offender) => isNamed(offender, query)))
+      : nodeChoices(open.map(({ node }) => node));
+  const taken = [
+    ...view.waivers.map(({ waiver }) => waiver.id),
+    ...view.reviews.map(({ review }) => review.id),
+  ];
+  return {
+    list,
+    choices: choices.map(({ parts, ...choice }) => {
+      const entries = parts.map((part) => ({ control, fields, ...part, suffix: suffixOf(control, part) }));
+      return { ...choice, text: entriesText(entries, taken) };
+    }),
+  };
+}
+
+function isOpenResult({ control, status }: Finding, wanted: Control): boolean {
+  return ['FAIL', 'ERROR', 'WARN'].includes(status) && controlKey(control) === controlKey(wanted);
+}
+
+function isNamed(offender: OffenderView, { namespace, object, subject }: Query): boolean {
+  return (
+    (namespace ?? offender.namespace) === offender.namespace &&
+    (object ?? objectOf(offender)) === objectOf(offender) &&
+    (subject ?? offender.subject) === offender.subject
+  );
+}
+
+function nodeChoices(open: ScanNode[]): Choice[] {
+  if (open.length === 0) return [];
+  const nodes = open.map(({ name }) => name).filter((name) => name !== clusterNodeName);
+  const groups = [...new Set(open.map(({ group }) => group))].filter(Boolean).sort();
+  if (nodes.length === 0) return [choice('all', 'The cluster')];
+  return [
+    choice('nodes', `Only ${someOf(nodes, 2)}`, { nodes }),
+    ...(groups.length > 0 ? [choice('groups', `${named('group', groups)}, new nodes too`, { groups })] : []),
+    choice('all', 'Every node, new ones too'),
+  ];
+}
+
+function offenderChoices(offenders: OffenderView[]): Choice[] {
+  const [first] = offenders;
+  if (!first) return [];
+  const namespaces = [...new Set(offenders.map(({ namespace }) => namespace))].sort();
+  const one = first.subject ? `${first.subject} in ${objectOf(first)}` : objectOf(first);
+  const label = offenders.length > 1 ? `these ${plural(offenders.length, 'offender')}` : one;
+  return [
+    { reach: 'objects', label: `Only ${label}`, parts: byObject(offenders) },
+    ...(namespaces.includes('')
+      ? []
+      : [choice('namespaces', `${named('namespace', namespaces)}, new objects too`, { namespaces })]),
+    choice('all', 'Every object, new ones too'),
+  ];
+}
+
+function choice(reach: Choice['reach'], label: string, narrowing?: Part['narrowing']): Choice {
+  return { reach, label, parts: [{ comment: label, narrowing }] };
+}
+
+function named(noun: string, names: string[]): string {
+  return `All of ${noun}${names.length > 1 ? 's' : ''} ${someOf(names, 2)}`;
+}
+
+/** Entries that are copied before the file is read again must differ in their ids all the same. */
+function suffixOf({ target }: Control, { narrowing = {} }: Part): string {
+  const [name = 'all'] = Object.values(narrowing).at(-1) ?? [];
+  const digest = createHash('sha256')
+    .update(JSON.stringify([target, narrowing]))
+    .digest('hex');
+  return `${name.slice(0, 40).toLowerCase()}-${digest.slice(0, 5)}`;
+}

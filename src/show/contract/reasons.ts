@@ -1,0 +1,46 @@
+// The reasons that metrics give as codes, for a person. Nothing here may need Node.
+import type { NodeView } from '../../decide/view/node-view.js';
+
+export interface ReasonWords {
+  readonly cause: string;
+  readonly cure: string;
+}
+
+const words: Record<Exclude<NodeView['reason'], ''>, [cause: string, cure: string]> = {
+  not_linux: ['not a Linux node', 'kube-bench runs on Linux only, so check it by other means.'],
+  virtual: ['a virtual node', 'It has no host to scan. Its provider answers for it.'],
+  excluded: [
+    'left out by a selector or a taint',
+    'To scan it, widen --node-selector, or give the scan template a toleration.',
+  ],
+  not_ready: ['the node is not ready', 'It is scanned once Kubernetes reports it ready.'],
+  image_pull: [
+    "the scanner's image cannot be pulled",
+    "Check the image's name, the pull secrets and the route to the registry.",
+  ],
+  admission: [
+    'the scan pod was refused',
+    'Run kube-bench-exporter doctor to see what Pod Security, a policy or a quota must allow.',
+  ],
+  pod_failed: ['the scan pod failed', 'Check its memory limit, and that its host paths exist on the node.'],
+  timeout: ['the scan took too long', 'Check the node, or raise --start-timeout or --job-timeout.'],
+  no_results: ['the output holds no results', 'Run kube-bench with --json.'],
+  truncated: ['the log was cut short', "Scan again. If it recurs, raise the kubelet's containerLogMaxSize."],
+  too_large: ['the output is too large', 'Run kube-bench without -v, or raise --max-log-size.'],
+  log_unavailable: ['the log cannot be read', 'Try kubectl logs on any pod of the node.'],
+  forbidden: ['the exporter lacks a right', 'Run kube-bench-exporter doctor to see which.'],
+  no_template: ['there is no scan template', 'Install the chart, or run kube-bench-exporter bootstrap.'],
+  no_room: ['the node has no room for the scan pod', "Free some, or lower the scanner's resource requests."],
+  incomplete: ['the scan lacks a part that the last one had', 'It is tried again by itself.'],
+  api: ['the API server did not answer', "Scans resume when it does. The exporter's log says more."],
+  wrong_benchmark: [
+    'kube-bench guessed the Kubernetes version',
+    'Let scan pods reach the API server, or name the benchmark.',
+  ],
+};
+
+/** A reason that a later version stored is shown as it is. */
+export function reasonWords(reason: string): ReasonWords {
+  const [cause, cure] = Object.hasOwn(words, reason) ? words[reason as keyof typeof words] : [reason, ''];
+  return { cause, cure };
+}

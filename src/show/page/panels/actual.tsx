@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { decisiveLines, subjectOf } from '../../../core/model/decisive-lines.js';
+import type { Evidence } from '../../../core/model/result.js';
+import { cut, printable } from '../../../core/model/text.js';
+
+const mostDecisive = 3;
+const longLine = 160;
+
+/** What an audit found, with what decided it marked. Long evidence opens on that alone. */
+export function Actual({ actual, expected }: Evidence): VNode {
+  const [whole, showWhole] = useState(false);
+  const text = printable(actual).trim();
+  const lines = text.split('\n');
+  const decisive = decisiveLines({ actual: text, expected });
+  const isLong = decisive.length > 0 && (lines.length > 6 || text.length > 2 * longLine);
+  const isBrief = isLong && !whole;
+  // The line above a setting often says what it belongs to.
+  const brief = new Set(decisive.slice(0, mostDecisive).flatMap((index) => [index - 1, index]));
+  const marked = new Set(decisive);
+  const subject = subjectOf(expected);
+  return (
+    <>
+      <pre
+        class={isBrief ? 'brief' : undefined}
+        tabIndex={text.length > 300 || lines.length > 6 ? 0 : undefined}
+      >
+        {lines.map((line, index) => {
+          if (isBrief && !brief.has(index)) return (index === 0 || brief.has(index - 1)) && '…\n';
+          if (!marked.has(index)) return `${isBrief ? cut(line, longLine) : line}\n`;
+          return <DecisiveLine line={line} subject={subject} isBrief={isBrief} />;
+        })}
+      </pre>
+      {isLong && (
+        <button class="plain" onClick={() => showWhole(!whole)}>
+          {whole ? 'Show only what decides' : 'Show all of it'}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** In a whole command line, only the flag is marked. */
+function DecisiveLine({
+  line,
+  subject,
+  isBrief,
+}: {
+  line: string;
+  subject?: string;
+  isBrief: boolean;
+}): VNode {
+  const flagAt = subject && line.length > longLine ? line.lastIndexOf(subject) : -1;
+  const start = flagAt < 0 ? line.search(/\S|$/) : flagAt;
+  const end = flagAt < 0 ? line.length : start + line.slice(start).search(/\s|$/);
+  const [before, after] = [line.slice(0, start), line.slice(end)];
+  const context = longLine / 4;
+  return (
+    <>
+      {isBrief && before.length > context ? `…${before.slice(-context)}` : before}
+      <mark>{line.slice(start, end)}</mark>
+      {isBrief ? cut(after, context) : after}
+      {'\n'}
+    </>
+  );
+}

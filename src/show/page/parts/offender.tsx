@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import type { OffenderPage } from '../../api/schemas.js';
+import { objectOf } from '../../../core/model/offender.js';
+import { plural, printable } from '../../../core/model/text.js';
+import { waiverNote } from '../../contract/decision-words.js';
+import { referenceOf } from '../../contract/words.js';
+import { DraftBox } from '../panels/draft-box.js';
+import { Ago } from './ago.js';
+import { ControlLink } from './link.js';
+
+type Item = OffenderPage['items'][number];
+
+export function keyOf(offender: Item): string {
+  return [referenceOf(offender), offender.namespace, objectOf(offender), offender.subject].join(' ');
+}
+
+/** `under` is what its heading has said already. */
+export function Offender({ offender, under }: { offender: Item; under: 'control' | 'namespace' }): VNode {
+  const { status, severity, namespace, subject, detail, pods, firstSeen, isNew, waiver } = offender;
+  const isOpen = status === 'FAIL' || status === 'WARN';
+  return (
+    <li class="offender">
+      <span class={`badge ${isOpen ? severity : status}`} title={`${status}, of ${severity} severity`}>
+        {isOpen ? severity : status.toLowerCase()}
+      </span>
+      <div>
+        <p>
+          <b>{objectOf(offender)}</b>
+          {under === 'control' && namespace && ` in ${namespace}`}
+          {subject && ` for ${subject}`} {isNew && <span class="badge odd">new</span>}{' '}
+          <small>
+            {pods > 0 && `${plural(pods, 'pod')} · `}first seen <Ago time={firstSeen} />
+          </small>
+        </p>
+        {under === 'namespace' && (
+          <p>
+            <ControlLink {...offender} />
+          </p>
+        )}
+        <p>
+          <code>{printable(detail)}</code>
+        </p>
+        {waiver && <p class="muted">It is {waiverNote(waiver)}</p>}
+        {isOpen && <DraftBox control={offender} about={{ namespace, object: objectOf(offender), subject }} />}
+      </div>
+    </li>
+  );
+}
+
+/** What a list of offenders alone would hide. */
+export function OffenderCaveats({ state, omitted }: OffenderPage): VNode {
+  const unnamed = omitted.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <>
+      {state === 'stale' && (
+        <p class="banner WARN">
+          <b>This list is stale.</b> There may be offenders that it does not show.
+        </p>
+      )}
+      {unnamed > 0 && (
+        <p class="banner WARN">
+          <b>And {plural(unnamed, 'more offender')}</b>, past the limit of what is kept by name.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import type { VNode } from 'preact';
+import type { OffenderPage } from '../../api/schemas.js';
+import { groupBy } from '../../../core/model/group-by.js';
+import { severities } from '../../../core/model/offender.js';
+import { offenderTotals } from '../../contract/offender-words.js';
+import { referenceOf } from '../../contract/words.js';
+import { containing } from '../filters.js';
+import { Choice, Search } from '../parts/fields.js';
+import { ControlLink } from '../parts/link.js';
+import { Loaded } from '../parts/loaded.js';
+import { keyOf, Offender, OffenderCaveats } from '../parts/offender.js';
+import { Pager } from '../parts/pager.js';
+import { queryOf, useNavigation } from '../route.js';
+import { useApi } from '../use-api.js';
+
+export function OffendersTab(): VNode {
+  const { route } = useNavigation();
+  const { namespace, severity, show, offset } = route;
+  const by = route.by === 'namespace' ? 'namespace' : 'control';
+  const answer = useApi<OffenderPage>(
+    `offenders${queryOf({ by, namespace: containing(namespace), severity, status: show, offset })}`,
+  );
+  return (
+    <>
+      <div class="toolbar">
+        <Search name="namespace" label="Namespaces" first />
+        <Choice
+          name="by"
+          label="Order"
+          choices={[
+            ['', 'By control'],
+            ['namespace', 'By namespace'],
+          ]}
+        />
+        <Choice
+          name="severity"
+          label="Severity"
+          choices={[['', 'All severities'], ...severities.map((one) => [one, one] as const)]}
+        />
+        <Choice
+          name="show"
+          label="Standing"
+          choices={[
+            ['', 'Open'],
+            ['waived', 'Waived'],
+            ['expected', 'Expected'],
+          ]}
+        />
+      </div>
+      <Loaded answer={answer}>
+        {(page) => (page.state === 'unchecked' ? <Unchecked /> : <Sections page={page} by={by} />)}
+      </Loaded>
+    </>
+  );
+}
+
+function Sections({ page, by }: { page: OffenderPage; by: 'control' | 'namespace' }): VNode {
+  const sections = groupBy(page.items, (one) => (by === 'control' ? referenceOf(one) : one.namespace));
+  return (
+    <>
+      <OffenderCaveats {...page} />
+      {page.items.length === 0 && <p class="empty sheet">None to show. {offenderTotals(page.counts)}.</p>}
+      {[...sections].map(([key, offenders]) => (
+        <section key={key} class="sheet offenders">
+          <h2>{by === 'control' ? <ControlLink {...offenders[0]} /> : <b>{key || 'Cluster-wide'}</b>}</h2>
+          <ul>
+            {offenders.map((offender) => (
+              <Offender key={keyOf(offender)} offender={offender} under={by} />
+            ))}
+          </ul>
+        </section>
+      ))}
+      <Pager page={page} what="offenders" />
+    </>
+  );
+}
+
+function Unchecked(): VNode {
+  return (
+    <p class="empty sheet">
+      <b>The cluster's objects have not been looked at.</b>
+      <br />
+      That takes the cluster-wide scan, and the right to list pods and roles.{' '}
+      <code>kube-bench-exporter doctor</code> says what is missing.
+    </p>
+  );
+}
