@@ -73,7 +73,7 @@ test.serial('a kubelet opened by a drop-in fails, though kube-bench passes it', 
   t.is(argumentsOf('kubectl'), 'get --raw /configz');
 
   const { stdout } = await runCli(['status', '--input', '-', '--json', '4.2.1'], { input: log });
-  t.like(JSON.parse(stdout), { status: 'FAIL', decidedBy: 'kubelet', scannerStatus: 'PASS' });
+  t.regex(stdout, /"status":"FAIL".*running kubelet; kube-bench said PASS/);
 });
 
 for (const [what, options, why] of [

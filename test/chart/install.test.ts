@@ -151,7 +151,7 @@ test.serial(
     );
     t.regex(said, /WARN +kubelets .* on 3 of 3 nodes.* did not ask.*\n.*Upgrade the chart/);
     t.regex(said, /0 faults, 2 warnings/);
-    await before.daemon.stop();
+    await before.daemon.kill('SIGTERM');
 
     await helmIn('old', 'upgrade', 'kube-bench', chartPath, '--reuse-values');
     const after = await serve(t, 'old');
@@ -159,7 +159,7 @@ test.serial(
       await doctor(after, 1),
       /decided from the cluster's objects.*TTL is 2h.*confirmed on 3 of 3 nodes.*0 faults, 0 warnings/s,
     );
-    await after.daemon.until((scrape) => scrape.one('kube_bench_control_offenders'));
+    await after.daemon.until((scrape) => scrape.all('kube_bench_control_offenders').length > 0);
   },
 );
 
