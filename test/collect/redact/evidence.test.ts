@@ -52,6 +52,9 @@ for (const [text, expected] of [
   ['a=https://a:2380,b=https://u:hunter2@b:2380', 'a=https://a:2380,b=https://[redacted]@b:2380'],
   ['Environment="DB_PASSWORD=a hunter2" "B=c"', 'Environment="DB_PASSWORD=[redacted]" "B=c"'],
   ['k3s agent -s https://a:6443 -t hunter2 -v 2', 'k3s agent -s https://a:6443 -t [redacted] -v 2'],
+  ['/bin/k3s-agent agent -t hunter2', '/bin/k3s-agent agent -t [redacted]'],
+  ['User:bob,password:hunter2', 'User:bob,password:[redacted]'],
+  ['token:hunter2', 'token:[redacted]'],
   [`joined with K10${'0a'.repeat(32)}::server:hunter2 today`, 'joined with [redacted] today'],
   ['PATH=/bin\0X=hunter2', 'PATH=/bin\0X=[redacted]'],
 ]) {
@@ -76,6 +79,8 @@ for (const text of [
   "stat: can't stat '/var/lib/rancher/k3s/server/tls/*.key': No such file or directory",
   'cat: /etc/kubernetes/pki/sa.key: Permission denied',
   'journalctl -t k3s | grep kube-apiserver',
+  'role_name: token-auth:reviewer subject: system:serviceaccount:my-secrets:sync subject: sso:auth:ops',
+  'FOUND_AUTH:RoleBinding:team-secrets:readers:ROLE=Role/view',
   'token=$(cat /run/token)',
   'permissions=644\nroot:root',
 ]) {

@@ -1,0 +1,121 @@
+import { readdirSync } from 'node:fs';
+import test from 'ava';
+import { ruleOf } from '../../../src/decide/verdicts/rule-table.js';
+import { sampleOutput } from '../../../tools/samples/output.js';
+import { parse } from '../../collect/parse/outputs.js';
+import { readShared, sharedPath, withShared } from '../../support/shared.js';
+
+/** A section's rules in the order of its ids, from `first` on. `-` is a control that has none. */
+const run = (section, rules, first = 1) =>
+  rules.split(' ').map((rule, index) => [`${section}.${first + index}`, rule]);
+const kubelet = (section, rules) =>
+  run(section, `anonymous authorization client-ca read-only-port streaming-timeout ${rules}`).map(
+    ([id, rule]) => [id, rule === '-' ? rule : `kubelet-${rule}`],
+  );
+
+const rotation = 'client-rotation server-rotation';
+const oldKubelet = kubelet('4.2', `kernel-defaults iptables-chains - - - ${rotation} ciphers`);
+const cisKubelet = kubelet('4.2', `iptables-chains - - - ${rotation} ciphers pid-limit seccomp`);
+const managedKubelet = kubelet('3.2', `iptables-chains - ${rotation}`);
+const access = 'admin secrets wildcard create-pods default-sa token';
+const grants = 'pv node-proxy csr-approve webhooks sa-token';
+const host = 'privileged hostPID hostIPC hostNetwork escalation';
+const rest = (last) => [
+  ...run('5.3', '- netpol'),
+  ...run('5.4', 'secret-env'),
+  ...run(last, '- seccomp - default-ns'),
+];
+const cisAccess = run('5.1', `${access} masters escalate ${grants}`);
+const cis = [
+  ...cisKubelet,
+  ...cisAccess,
+  ...run('5.2', `pss ${host} root net-raw caps-added caps-kept hostProcess hostPath hostPort`),
+  ...rest('5.7'),
+];
+const oldCis = (last) => [
+  ...oldKubelet,
+  ...run('5.1', access),
+  ...run('5.2', `${host} root net-raw caps-added caps-kept`),
+  ...rest(last),
+];
+const eks = (more) => [
+  ...managedKubelet,
+  ...run('4.1', `${access} ${more}`),
+  ...run('4.2', host),
+  ...run('4.3', '- netpol'),
+  ...run('4.4', 'secret-env'),
+];
+
+/** Model-labelled, from the benchmarks' titles. */
+const rules = {
+  'cis-1.12': [
+    ...cisKubelet,
+    ...cisAccess,
+    ...run('5.2', `pss ${host} root net-raw caps-kept hostProcess hostPath hostPort`),
+    ...rest('5.6'),
+  ],
+  'cis-1.10': cis,
+  'cis-1.9': cis,
+  'k3s-cis-1.9': cis,
+  'rke2-cis-1.8': cis,
+  'cis-1.6': oldCis('5.7'),
+  1.6: oldCis('5.7'),
+  1.5: oldCis('5.7'),
+  'eks-1.8.0': [...eks('- escalate pv node-proxy webhooks sa-token'), ...run('4.5', '- default-ns')],
+  'eks-1.5.0': [...eks('masters escalate'), ...run('4.5', '- - default-ns')],
+  'aks-1.8': [
+    ...managedKubelet,
+    ...run('4.1', `${access} escalate ${grants}`),
+    ...run('4.2', host),
+    ...run('4.4', '- netpol'),
+    ...run('4.5', 'secret-env'),
+    ...run('4.6', '- - default-ns'),
+  ],
+  'gke-1.9.0': [
+    ...run(
+      '4.1',
+      'admin secrets wildcard default-sa token masters escalate anonymous unauthenticated authenticated',
+    ),
+    ...[
+      ...run('4.2', 'pss'),
+      ...run('4.3', '- netpol'),
+      ...run('4.4', 'secret-env'),
+      ...run('4.6', '- seccomp - default-ns'),
+    ],
+  ],
+};
+
+function wrongRules(results) {
+  return results.flatMap(({ control: { benchmark, target, id, title }, rule = '-' }) => {
+    const hasRules = target === 'node' || target === 'policies';
+    const wanted = (hasRules && new Map(rules[benchmark]).get(id)) || '-';
+    return rule === wanted ? [] : `${benchmark} ${id} has ${rule}, not ${wanted}: ${title}`;
+  });
+}
+
+test('each control of the samples has the rule of the real one', async (t) => {
+  const [{ results }] = (await parse(sampleOutput({ role: 'control-plane' }))).runs;
+  t.deepEqual(wrongRules(results), []);
+  t.is(results.filter(({ rule }) => rule).length, 40);
+});
+
+withShared()('each control of every recorded benchmark has the rule that it should, or none', async (t) => {
+  const all = [];
+  for (const folder of ['ground-truth', 'recordings', 'corpus']) {
+    for (const file of readdirSync(sharedPath(folder)))
+      all.push(...((await parse(readShared(`${folder}/${file}`))).runs?.[0].results ?? []));
+  }
+  t.deepEqual([...new Set(wrongRules(all))], []);
+  t.deepEqual(
+    Object.keys(rules).filter((name) => !all.some(({ control }) => control.benchmark === name)),
+    [],
+  );
+});
+
+test('a rule goes by title and target, never by id', (t) => {
+  const control = { benchmark: 'cis-9.9', target: 'node', id: '4.2.1', title: 'Turn --anonymous-auth off' };
+  t.is(ruleOf({ ...control, id: '7.7' }), 'kubelet-anonymous');
+  t.is(ruleOf({ ...control, title: 'Our agent is installed' }), undefined);
+  t.is(ruleOf({ ...control, target: 'master' }), undefined);
+  t.is(ruleOf({ ...control, title: 'Leave --protect-kernel-defaults unset' }), undefined);
+});
