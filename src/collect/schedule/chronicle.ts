@@ -1,13 +1,13 @@
 import type { Clock } from '../../core/model/clock.js';
 import { memoize } from '../../core/model/memoize.js';
-import { bareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
+import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import { noDecisions } from '../../core/model/waiver.js';
 import { inForceOn } from '../../decide/view/in-force.js';
 import type { Policy } from '../../decide/view/policy.js';
 import type { WaiverOn } from '../../keep/history/episodes.js';
 import type { Member } from '../../keep/history/group.js';
-import { afterDeparture, afterSurvey } from '../../keep/history/survey.js';
+import { afterDepartures, afterSurvey } from '../../keep/history/survey.js';
 import { noWaivers, waiverOf, type WaiversOf } from '../../keep/history/waived.js';
 import type { Store } from '../../keep/store/store.js';
 
@@ -15,7 +15,7 @@ export interface Recording {
   readonly store: Store;
   readonly inventory: Inventory;
   readonly now?: Clock;
-  readonly policy?: () => Pick<Policy, 'cluster' | 'waivers'>;
+  readonly policy?: (() => Pick<Policy, 'cluster' | 'waivers'>) | undefined;
 }
 
 /** Scans and deletions reach the history at once. This is for waivers, and for what other processes did. */
@@ -39,21 +39,23 @@ export async function retire(
   parts: Recording,
   { node, uid }: Pick<NodeRecord, 'node' | 'uid'>,
 ): Promise<void> {
-  const record = parts.store.records.get(node);
+  const { store, inventory } = parts;
+  const record = store.records.get(node);
   if (record?.uid !== uid) return;
-  await keepChanges(parts, record);
-  await parts.store.remove(record);
+  // Nodes go in droves, and one write serves them all.
+  const departed =
+    record.changes.length === 0
+      ? []
+      : [...store.records.values()].filter(
+          (one) => one === record || inventory.nodes.get(one.node)?.uid !== one.uid,
+        );
+  await store.updateHistory((history) => afterDepartures(history, departed));
+  await store.remove(record);
   await settleHistory(parts, record.group);
 }
 
-/** For a record that is about to go. */
-export async function keepChanges(parts: Recording, record: NodeRecord): Promise<void> {
-  await knowGroup(parts, record.group);
-  await parts.store.updateHistory((history) => afterDeparture(history, record));
-}
-
 /** A store from before there was a history has records that it has not heard of, and so has a first read of files. */
-export async function knowGroup(parts: Recording, group: string | undefined): Promise<void> {
+export async function knowGroup(parts: Recording, group: string): Promise<void> {
   if (!parts.store.history.pools.some((pool) => pool.group === group)) await settleHistory(parts);
 }
 
@@ -69,8 +71,6 @@ export function waiversOn(
 function waiverOn(parts: Recording): WaiverOn {
   const policy = parts.policy?.();
   const once = { ...parts, ...(policy && { policy: () => policy }) };
-  const waiversOf = memoize(({ node, record }: Member) =>
-    waiversOn(once, node ?? { ...bareNode(record.node), group: record.group ?? '' }),
-  );
+  const waiversOf = memoize(({ node }: Member) => waiversOn(once, node));
   return (member, control) => waiverOf(control, { waiversOf: waiversOf(member) })?.id;
 }

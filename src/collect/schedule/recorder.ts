@@ -1,10 +1,11 @@
 import { recipeOf, type Attempt, type FailedRun } from '../../core/model/attempt.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import { cut, oneLine } from '../../core/model/text.js';
+import { afterDepartures } from '../../keep/history/survey.js';
 import { afterAttempt } from '../../keep/history/transitions.js';
 import { tooLargeToStore, tooManyControls } from '../../keep/store/fitting.js';
 import type { Transition } from '../../keep/store/store.js';
-import { keepChanges, knowGroup, settleHistory, waiversOn, type Recording } from './chronicle.js';
+import { knowGroup, settleHistory, waiversOn, type Recording } from './chronicle.js';
 
 const longestMessage = 1000;
 
@@ -20,7 +21,8 @@ export async function recordAttempt(
   const earlier = stored?.uid === node.uid ? stored.scan : undefined;
   // The files of a first read are surveyed together, once that is needed.
   const isPooled = node.name !== clusterNodeName && (earlier !== undefined || node.createdAt > 0);
-  if (stored && stored.uid !== node.uid) await keepChanges(parts, stored);
+  if (stored && stored.uid !== node.uid)
+    await store.updateHistory((history) => afterDepartures(history, [stored]));
   if (isPooled && !earlier) await knowGroup(parts, node.group);
 
   const waiversOf = waiversOn(parts, node);

@@ -1,4 +1,4 @@
-import type { Change, ControlRef } from './record.js';
+import type { Change, ControlRef, NodeRecord } from './record.js';
 import type { ScanStatus } from './status.js';
 
 /** What outlives nodes. A store has one. */
@@ -55,4 +55,16 @@ export interface PastChange {
   readonly node: string;
   readonly group: string;
   readonly change: Change;
+}
+
+export function pastChangesOf({ node, group = '', changes }: NodeRecord): PastChange[] {
+  return changes.map((change) => ({ node, group, change }));
+}
+
+/** Without those that these records hold too. What is older belongs to an earlier node of that name. */
+export function changesApartFrom(
+  { changes }: History,
+  records: ReadonlyMap<string, NodeRecord>,
+): PastChange[] {
+  return changes.filter(({ node, change }) => change.at < (records.get(node)?.changes[0]?.at ?? Infinity));
 }

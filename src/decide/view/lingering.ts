@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/model/group-by.js';
 import { recentChangeWindow, type History } from '../../core/model/history.js';
-import { bareNode, isScannable, type ScanNode } from '../../core/model/node.js';
+import { bareNode, clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
 import { counterpartAmong, outcomeIn } from '../../core/model/same-control.js';
 import { namesOffenders } from '../waivers/covers.js';
@@ -40,7 +40,7 @@ export function lingeringIn(
   const scanOf = ({ name, uid }: ScanNode): Scan | undefined =>
     records.get(name)?.uid === uid ? records.get(name)?.scan : undefined;
   const members = groupBy(
-    [...nodes.values()].filter(({ skip }) => !skip),
+    [...nodes.values()].filter(({ skip, name }) => !skip && name !== clusterNodeName),
     ({ group }) => group,
   );
   const latest = new Map(
@@ -58,7 +58,7 @@ export function lingeringIn(
     if (waivers.some((waiver) => !namesOffenders(waiver))) continue;
 
     const emptyAt = pools.find((pool) => pool.group === group)?.emptyAt ?? now;
-    const isAwaited = inGroup.some(isScannable);
+    const isAwaited = inGroup.length > 0;
     const until = Math.min(
       past.change.at + recentChangeWindow,
       isAwaited ? Infinity : emptyAt + replacementTime,

@@ -1,5 +1,11 @@
-import { groupBy } from '../../core/model/group-by.js';
-import { keptFor, type Episode, type History, type PastChange } from '../../core/model/history.js';
+import {
+  changesApartFrom,
+  keptFor,
+  pastChangesOf,
+  type Episode,
+  type History,
+  type PastChange,
+} from '../../core/model/history.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import { changeView, type ChangeView, type ControlChangeView } from './changes.js';
 import type { Policy } from './policy.js';
@@ -23,22 +29,20 @@ export interface Past {
 
 export const noPast: Past = { changes: [], episodes: [], lingering: [], validUntil: Infinity };
 
-/** `departed` are the records of nodes that are gone, which the history may not have taken over yet. */
+/** The records of nodes that are gone count too, since the history may not have taken them over yet. */
 export function pastChanges(
-  departed: readonly NodeRecord[],
-  { changes, episodes }: History,
+  history: History,
+  records: ReadonlyMap<string, NodeRecord>,
+  isGone: (record: NodeRecord) => boolean,
   policy: Policy,
   now: number,
 ): NodeChange[] {
-  const byName = groupBy(departed, ({ node }) => node);
-  const isTwice = ({ node, change }: PastChange): boolean =>
-    change.at >= (byName.get(node)?.[0].changes[0]?.at ?? Infinity);
   return [
-    ...changes.filter((past) => !isTwice(past)),
-    ...departed.flatMap(({ node, group = '', changes }) =>
-      changes.map((change) => ({ node, group, change })),
-    ),
-    ...episodes.flatMap(mendingOf),
+    ...changesApartFrom(history, records),
+    ...[...records.values()]
+      .filter((record) => record.changes.length > 0 && isGone(record))
+      .flatMap(pastChangesOf),
+    ...history.episodes.flatMap(mendingOf),
   ]
     .filter(({ change }) => now - change.at < keptFor)
     .map((past) => ({ ...past, change: changeView(past.change, policy) }));

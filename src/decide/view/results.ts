@@ -31,12 +31,9 @@ export function viewContext(results: Results, at: number): ViewContext {
   const { cluster, inventory, records } = results;
   const policy = results.policy();
   const history = results.history?.() ?? noHistory;
-  const departed = [...records.values()].filter(
-    (record) =>
-      record.changes.length > 0 &&
-      (inventory.nodes.get(record.node) ?? standIn(record, inventory))?.uid !== record.uid,
-  );
-  const changes = pastChanges(departed, history, policy, at);
+  const isGone = (record: NodeRecord): boolean =>
+    (inventory.nodes.get(record.node) ?? standIn(record, inventory))?.uid !== record.uid;
+  const changes = pastChanges(history, records, isGone, policy, at);
   const lingering = lingeringIn(changes, history, { nodes: inventory.nodes, records }, policy, at);
   const { waivers, reviews } = policy;
   const past = { changes, episodes: history.episodes, ...lingering };

@@ -106,7 +106,7 @@ function withWaiver(
 
 /** It takes a node that is there to show it: a group that has shrunk to nothing is not mended. */
 function closingOf({ control, openedAt }: Episode, group: Group, at: number): Closing | undefined {
-  const witnesses = group.members.filter(({ node, record }) => node?.ready && !record.attempt);
+  const witnesses = group.members.filter(({ node, record }) => node.ready && !record.attempt);
   const passing = witnesses.filter(({ scan }) => outcomeIn(scan.outcomes)(control)?.status === 'PASS');
   const hasMended = ({ record }: Member): boolean =>
     mendingIn(record.changes.filter((change) => change.at >= openedAt))(control) !== undefined;

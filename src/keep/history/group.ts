@@ -1,13 +1,11 @@
 import { entryOf } from '../../core/model/group-by.js';
-import { clusterNodeName, isScannable, type ScanNode } from '../../core/model/node.js';
+import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
 
-/** A node counts until its record is removed, since a list of nodes may lag. */
 export interface Member {
+  readonly node: ScanNode;
   readonly record: NodeRecord;
   readonly scan: Scan;
-  /** Undefined for one that seems to be gone. */
-  readonly node: ScanNode | undefined;
 }
 
 export interface Group {
@@ -33,22 +31,13 @@ export function groupsIn({ nodes, records }: Cluster, names: Iterable<string>, a
     entryOf(groups, name, () => ({ name, members: [], isAwaited: false, madeAt }));
   for (const name of names) add(name);
 
-  for (const record of records.values()) {
-    const { scan } = record;
-    const node = nodeOf(record, nodes);
-    const name = node?.group ?? record.group;
-    if (!scan || name === undefined || node?.skip || record.node === clusterNodeName) continue;
-    (andOthers ? add(name) : groups.get(name))?.members.push({ record, scan, node });
-  }
   for (const node of nodes.values()) {
-    const group = groups.get(node.group);
-    if (group && isScannable(node) && node.name !== clusterNodeName)
-      group.isAwaited ||= records.get(node.name)?.uid !== node.uid;
+    if (node.skip ?? node.name === clusterNodeName) continue;
+    const group = andOthers ? add(node.group) : groups.get(node.group);
+    if (!group) continue;
+    const record = records.get(node.name);
+    if (record?.uid !== node.uid) group.isAwaited ||= node.ready;
+    else if (record.scan) group.members.push({ node, record, scan: record.scan });
   }
   return [...groups.values()];
-}
-
-function nodeOf({ node: name, uid }: NodeRecord, nodes: Cluster['nodes']): ScanNode | undefined {
-  const node = nodes.get(name);
-  return node?.uid === uid ? node : undefined;
 }

@@ -1,12 +1,18 @@
 import { compareControls, compareText, controlKey } from '../../core/model/control.js';
 import { groupBy } from '../../core/model/group-by.js';
-import { keptFor, type History, type PastChange } from '../../core/model/history.js';
+import {
+  changesApartFrom,
+  keptFor,
+  pastChangesOf,
+  type History,
+  type PastChange,
+} from '../../core/model/history.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import { episodesOf, type WaiverOn } from './episodes.js';
 import { groupsIn, type Cluster } from './group.js';
 import { poolsOf } from './pools.js';
 
-export const historyLimits = { pools: 500, episodes: 5000, changes: 5000, alikeChanges: 100 };
+export const historyLimits = { pools: 500, episodes: 5000, changes: 5000, alike: 100 };
 
 export interface Survey extends Cluster {
   readonly now: number;
@@ -39,22 +45,15 @@ export function afterSurvey(history: History, survey: Survey): History {
   );
 }
 
-/** Takes over the changes of a node whose record is about to go. Doing so twice does no harm. */
-export function afterDeparture(history: History, { node, group = '', changes }: NodeRecord): History {
-  const from = changes[0]?.at;
-  if (from === undefined) return history;
+/** Takes over the changes of nodes whose records are about to go. Doing so twice changes nothing. */
+export function afterDepartures(history: History, departed: readonly NodeRecord[]): History {
+  const told = departed.filter(({ changes }) => changes.length > 0);
+  if (told.length === 0) return history;
   const all = [
-    ...history.changes.filter((past) => past.node !== node || past.change.at < from),
-    ...changes.map((change) => ({ node, group, change })),
-  ].sort((a, b) => a.change.at - b.change.at);
-  // A pool that churns must not push out all else: the first of a kind stays, with the latest.
-  const kept = new Set(
-    [...groupBy(all, kindOf).values()].flatMap(([first, ...rest]) => [
-      first,
-      ...rest.slice(1 - historyLimits.alikeChanges),
-    ]),
-  );
-  return { ...history, changes: all.filter((past) => kept.has(past)).slice(-historyLimits.changes) };
+    ...changesApartFrom(history, new Map(told.map((record) => [record.node, record]))),
+    ...told.flatMap(pastChangesOf),
+  ].sort((a, b) => a.change.at - b.change.at || compareText(a.node, b.node));
+  return { ...history, changes: thinned(all, kindOf).slice(-historyLimits.changes) };
 }
 
 /** What is over goes before what still stands, and the oldest first. The order depends on nothing but the content. */
@@ -84,12 +83,23 @@ export function withinLimits({ pools, episodes, changes }: History, now: number,
     );
   return {
     pools: keptPools,
-    episodes: latest(keptEpisodes, historyLimits.episodes),
+    episodes: latest(
+      thinned(keptEpisodes, ({ group, control }) => `${group}\0${controlKey(control)}`),
+      historyLimits.episodes,
+    ),
     changes: latest(
       changes.filter(({ change }) => isKept(change.at)),
       historyLimits.changes,
     ),
   };
+}
+
+/** A pool that churns must not push out all else: the first of a kind stays, with the latest. */
+function thinned<T>(oldestFirst: T[], kind: (item: T) => string): T[] {
+  if (oldestFirst.length <= historyLimits.alike) return oldestFirst;
+  const kinds = [...groupBy(oldestFirst, kind).values()];
+  const kept = new Set(kinds.flatMap(([first, ...rest]) => [first, ...rest.slice(1 - historyLimits.alike)]));
+  return oldestFirst.filter((item) => kept.has(item));
 }
 
 function kindOf({ group, change }: PastChange): string {

@@ -1,11 +1,10 @@
-import type { NodeView } from '../../decide/view/node-view.js';
 import { matchesControl, matchesNode, type Filter } from './filter.js';
 import { entryOf } from '../../core/model/group-by.js';
 import { pacer } from '../../core/model/pace.js';
 import { matchesAny } from '../../core/model/globs.js';
 import type { ChangeView } from '../../decide/view/changes.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import { noPast, type NodeChange } from '../../decide/view/past.js';
+import type { NodeChange } from '../../decide/view/past.js';
 
 export const changeKinds = ['regressed', 'mended', 'changed', 'benchmark', 'offender'] as const;
 
@@ -15,11 +14,7 @@ export interface ChangeFilter extends Omit<Filter, 'status'> {
 }
 
 /** Newest first. Changes are sorted a minute at a time, so that no one sort holds up the daemon. */
-export async function listChanges(
-  view: Pick<ClusterView, 'nodes' | 'past'> | readonly NodeView[],
-  filter: ChangeFilter,
-): Promise<NodeChange[]> {
-  const { nodes, past } = 'past' in view ? view : { nodes: view, past: noPast };
+export async function listChanges({ nodes, past }: ClusterView, filter: ChangeFilter): Promise<NodeChange[]> {
   const pace = pacer();
   const byMinute = new Map<number, NodeChange[]>();
   const add = (entry: NodeChange): void => {

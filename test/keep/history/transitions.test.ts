@@ -99,6 +99,39 @@ test('changes are kept for 90 days, and 500 at most', (t) => {
   ]);
 });
 
+const many = (count, status) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [`c${index}`, status]));
+
+test('a regression outlasts 600 changes that come with it', (t) => {
+  const steps = [
+    { a: 'PASS', ...many(600, 'FAIL') },
+    { a: 'FAIL', ...many(600, 'PASS') },
+  ];
+  const changes = changesOf(recordAfter(steps.map((statuses, index) => good(noon + index, statuses))));
+  t.deepEqual([changes.length, changes[0]], [501, 'regressed a PASS>FAIL']);
+});
+
+test('ten flapping controls do not push out a standing regression', (t) => {
+  const flapping = Array.from({ length: 80 }, (_, index) =>
+    good(noon + index, { a: index > 0 ? 'FAIL' : 'PASS', ...many(10, index % 2 ? 'FAIL' : 'PASS') }),
+  );
+  const changes = changesOf(recordAfter(flapping));
+  t.deepEqual([changes.length, changes[0]], [501, 'regressed a PASS>FAIL']);
+});
+
+test('a result and a change dated in the future give way to the next scan, and stay in order', (t) => {
+  const record = recordAfter([
+    good(noon - 1, { a: 'PASS' }),
+    good(noon + day, { a: 'FAIL' }),
+    good(noon, { a: 'PASS' }),
+  ]);
+  t.is(record.scan.at, noon);
+  t.like(record.changes, [
+    { kind: 'regressed', at: noon - 1 },
+    { kind: 'mended', at: noon },
+  ]);
+});
+
 function arrive(existing, newcomer, statuses) {
   const records = new Map(existing.map(([peer, record]) => [peer.name, record]));
   const nodes = new Map(existing.map(([peer]) => [peer.name, peer]));

@@ -11,6 +11,7 @@ import { eventually } from '../../support/eventually.js';
 import { testNeeding } from '../../support/needs.js';
 import { useSandbox } from '../../support/sandbox.js';
 import { tempFile } from '../../support/temp.js';
+import { fleet } from '../history/fleet.js';
 import { storeContract } from './contract.js';
 import { applying, control, good, noon, quiet, results } from './runs.js';
 
@@ -43,15 +44,23 @@ async function place(t) {
     );
   await eventually(mayWrite);
 
+  const backend = () => clusterBackend(api, new Anchor(api, namespace, 'kube-bench'), quiet);
   const pathOf = (node) => `${mapsIn(namespace)}/kube-bench-result-${recordKey(node)}`;
   return {
-    open: () => new Store(clusterBackend(api, new Anchor(api, namespace, 'kube-bench'), quiet), quiet),
+    namespace,
+    backend,
+    open: () => new Store(backend(), quiet),
     overwrite: (node, head) =>
       admin.patch(pathOf(node), { binaryData: { 'record.jsonl.gz': gzipSync(head).toString('base64') } }),
     head: async (node) =>
       gunzipSync(
         Buffer.from((await admin.get(pathOf(node))).binaryData['record.jsonl.gz'], 'base64'),
       ).toString(),
+    holdsEvidence: true,
+    async deleteAll() {
+      for (const label of ['history', 'record'])
+        await admin.delete(`${mapsIn(namespace)}?labelSelector=kube-bench-exporter/${label}`);
+    },
     async breakWrites() {
       await admin.patch(`${rbac}/roles/writer`, { rules: rules(['get', 'list']) });
       await eventually(async () => !(await mayWrite()));
@@ -76,6 +85,28 @@ test('a record too large for a ConfigMap sheds evidence, never statuses', async 
     (await reader.evidence({ name: 'a', scan: reader.records.get('a').scan }))(control('c7')).actual,
     `${huge[7].evidence.actual.slice(0, 2047)}…`,
   );
+});
+
+test.serial('1,000 bad nodes that come and go leave the store as large as 200 did', async (t) => {
+  const { namespace, backend } = await place(t);
+  const f = fleet(backend());
+  await f.arrive(['a-0'], { x: 'PASS' });
+  await f.leave('a-0');
+  const sizes = [];
+  for (let batch = 0; batch < 10; batch++) {
+    const names = Array.from({ length: 100 }, (_, index) => `a-${1000 + batch * 100 + index}`);
+    await f.arrive(names, { x: 'FAIL' });
+    await f.leave(...names);
+    const maps = await sandbox.admin.list(
+      `${mapsIn(namespace)}?fieldSelector=metadata.name!=kube-root-ca.crt`,
+    );
+    const unpacked = ({ binaryData = {} }) =>
+      Object.values(binaryData).map((packed) => gunzipSync(Buffer.from(packed, 'base64')));
+    sizes.push([maps.map(({ metadata }) => metadata.name), Buffer.concat(maps.flatMap(unpacked)).length]);
+  }
+  t.deepEqual(sizes[1][0], ['kube-bench-history', 'kube-bench-store']);
+  t.deepEqual(sizes.slice(1), Array(9).fill(sizes[1]));
+  t.deepEqual([(await f.changes()).length, f.store.records.size], [100, 0]);
 });
 
 const recordNames = async (namespace) =>

@@ -1,3 +1,4 @@
+import { afterSurvey } from '../../../src/keep/history/survey.js';
 import { eventually } from '../../support/eventually.js';
 import { applying, control, failed, good, node, noon, results } from './runs.js';
 
@@ -102,6 +103,76 @@ export function storeContract(test, prepare) {
     t.is(await actualOf(follower, 'x'), 'seen x');
     await writer.remove({ node: 'a', uid: 'uid-a' });
     await eventually(() => follower.records.size === 0);
+  });
+
+  const inventoryOf = (...names) => ({
+    known: true,
+    nodes: new Map(names.map((name) => [name, node(name)])),
+  });
+  const survey = (store, name = 'a') =>
+    store.updateHistory((history) =>
+      afterSurvey(history, {
+        nodes: new Map([[name, node(name, { group: name })]]),
+        records: store.records,
+        now: noon,
+      }),
+    );
+
+  test('the history is shared: writers that race both count, and a follower sees it', async (t) => {
+    const place = await prepare(t);
+    const follower = await opened(t, place, true);
+    const writers = [await opened(t, place), await opened(t, place)];
+    await Promise.all(
+      ['a', 'b'].map(async (name, index) => {
+        await writers[index].update(name, applying(good(noon, { x: 'FAIL' }), { node: node(name) }));
+        await survey(writers[index], name);
+      }),
+    );
+    const { history } = await opened(t, place);
+    t.deepEqual(
+      history.episodes.map(({ group }) => group),
+      ['a', 'b'],
+    );
+    await eventually(() => follower.history.episodes.length === 2);
+    t.deepEqual(follower.history, history);
+  });
+
+  test('what is deleted stays served while its node exists, and only the leader writes it back', async (t) => {
+    const place = await prepare(t);
+    const store = await opened(t, place, true);
+    const inventory = inventoryOf('a', 'b');
+    let isLeading = false;
+    store.protect(inventory, () => isLeading);
+    for (const name of ['a', 'b', 'gone'])
+      await store.update(name, applying(good(noon, { x: 'FAIL' }), { node: node(name) }));
+    await survey(store);
+    await place.deleteAll();
+    await Promise.all(['a', 'b'].map((name) => store.refresh(name)));
+    await eventually(() => !store.records.has('gone'));
+    await store.saveUnsaved();
+    t.deepEqual([[...store.records.keys()], (await opened(t, place)).records.size], [['a', 'b'], 0]);
+
+    isLeading = true;
+    inventory.nodes.delete('b');
+    const reader = await eventually(async () => {
+      await store.saveUnsaved();
+      const next = await opened(t, place);
+      return next.history.episodes.length > 0 && next;
+    });
+    t.deepEqual([...reader.records.keys()], ['a']);
+    t.deepEqual([reader.records, reader.history], [store.records, store.history]);
+    if (place.holdsEvidence) t.is(await actualOf(reader, 'x'), 'seen x');
+  });
+
+  test('a follower takes a plausible result over one from the future', async (t) => {
+    const place = await prepare(t);
+    const [follower, writer] = [await opened(t, place, true), await opened(t, place)];
+    const now = Date.now();
+    await writer.update('a', applying(good(now + 3_600_000, { x: 'PASS' })));
+    await eventually(() => follower.records.has('a'));
+    await writer.update('a', applying(good(now, { x: 'FAIL' })));
+    await eventually(() => follower.records.get('a').scan.at === now);
+    t.is(follower.records.get('a').scan.outcomes[0].status, 'FAIL');
   });
 
   test('refresh reads the store itself', async (t) => {

@@ -27,6 +27,7 @@ function place() {
     open: () => new Store(dirBackend(folder, quiet), quiet),
     overwrite: (node, head) => writeFileSync(fileOf(node), head),
     head: (node) => readFileSync(fileOf(node), 'utf8'),
+    deleteAll: () => readdirSync(folder).forEach((file) => rmSync(join(folder, file))),
     // Permissions do not stop root, and CI may be root.
     breakWrites() {
       renameSync(folder, `${folder}.away`);

@@ -1,25 +1,36 @@
 import { z } from 'zod';
 import { parseFlags } from '../../../core/config/parse-flags.js';
 import * as value from '../../../core/config/values.js';
+import { UsageError } from '../../../core/model/errors.js';
+import { listEpisodes } from '../../../show/analysis/episodes.js';
+import { episodesText } from '../../../show/report/episodes-text.js';
 import { changeKinds, listChanges } from '../../../show/analysis/changes.js';
 import { changesText } from '../../../show/report/changes-text.js';
 import { describeChange } from '../../../show/contract/describe.js';
 import { refuseUnmatched } from '../../../show/analysis/filter.js';
 import { prepareReport } from '../../../show/report/report.js';
-import { terminalOf } from '../../../show/report/terminal.js';
+import type { Summary } from '../../../show/contract/schemas.js';
+import { terminalOf, type Terminal } from '../../../show/report/terminal.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { requireResults } from '../report/require-results.js';
 import { choices, scopeValues } from '../report/scope-values.js';
 import { writeOutput } from '../report/write-output.js';
 import { withStoredView } from '../stored-view.js';
 
+type AsText<Item> = (items: Item[], since: number, summary: Summary, terminal?: Terminal) => string[];
+
 export async function run(context: CommandContext): Promise<ExitCode> {
-  const { json, ...filter } = parseFlags(context.flags, {
+  const { json, episodes, ...filter } = parseFlags(context.flags, {
     since: value.moment.prefault('7d'),
     kind: choices(...changeKinds),
     json: z.boolean().optional(),
+    episodes: z.boolean().optional(),
     ...scopeValues,
   });
+  if (episodes && (filter.node ?? filter.kind))
+    throw new UsageError(
+      'An episode is of a whole pool, and has no kind. Use --episodes without --node and --kind.',
+    );
 
   return withStoredView(
     context,
@@ -30,16 +41,24 @@ export async function run(context: CommandContext): Promise<ExitCode> {
         view,
         filter,
         [...view.nodes.flatMap(({ changes }) => changes), ...view.past.changes.map(({ change }) => change)],
-        view.past.changes.map(({ node, group }) => ({ name: node, group })),
+        [...view.past.changes, ...view.past.episodes].map((past) => ({
+          name: 'node' in past ? past.node : '',
+          group: past.group,
+        })),
       );
-      const changes = (await listChanges(view, filter)).map(({ node, group, change }) =>
-        describeChange(node, change, group),
-      );
-      if (json) {
-        await writeOutput(changes.map((change) => `${JSON.stringify(change)}\n`));
-      } else {
+      const print = async <Item>(items: Item[], asText: AsText<Item>): Promise<void> => {
+        if (json) return writeOutput(items.map((item) => `${JSON.stringify(item)}\n`));
         const { summary } = await prepareReport(view, evidence, { node: filter.node, group: filter.group });
-        await writeOutput(changesText(changes, filter.since, summary, terminalOf(process.stdout)));
+        await writeOutput(asText(items, filter.since, summary, terminalOf(process.stdout)));
+      };
+      if (episodes) {
+        await print(listEpisodes(view, filter), episodesText);
+      } else {
+        const changes = await listChanges(view, filter);
+        await print(
+          changes.map(({ node, group, change }) => describeChange(node, change, group)),
+          changesText,
+        );
       }
       return exitCodes.done;
     },

@@ -11,7 +11,6 @@ import { differences, pairScans } from '../../../keep/history/differences.js';
 import { describeChange } from '../../../show/contract/describe.js';
 import { diffText } from '../../../show/report/changes-text.js';
 import { terminalOf } from '../../../show/report/terminal.js';
-import { policyFrom } from '../../session/policy.js';
 import { withSession } from '../../session/session.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { reportProblems } from '../problems.js';
@@ -46,10 +45,9 @@ export async function run(context: CommandContext): Promise<ExitCode> {
 /** An output that cannot be read whole is no ground for a comparison. */
 function read(context: CommandContext, path: string): Promise<{ scans: Map<string, Scan>; policy: Policy }> {
   const options = { ...context.options, strategy: 'file' as const, input: [path] };
-  return withSession({ ...context, options }, false, async ({ store, problems, cluster, view }) => {
+  return withSession({ ...context, options }, false, ({ store, problems, policy }) => {
     if (problems.length > 0) throw new ExpectedError(problems.join('\n').replace(' Check --input.', ''));
     const scans = [...store.records].flatMap(([node, { scan }]) => (scan ? [[node, scan] as const] : []));
-    const waivers = view().waivers.map(({ waiver }) => waiver);
-    return { scans: new Map(scans), policy: await policyFrom(options, cluster, { waivers, reviews: [] }) };
+    return Promise.resolve({ scans: new Map(scans), policy: policy() });
   });
 }
