@@ -59,6 +59,8 @@ function etcdArguments(clientUrl: string, peerUrl: string): string[] {
   return [
     '--data-dir=etcd',
     '--unsafe-no-fsync',
+    // The stock 2 GiB is too little for the benchmark's largest clusters.
+    `--quota-backend-bytes=${8 * 2 ** 30}`,
     `--listen-client-urls=${clientUrl}`,
     `--advertise-client-urls=${clientUrl}`,
     `--listen-peer-urls=${peerUrl}`,

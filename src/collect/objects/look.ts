@@ -29,6 +29,7 @@ export async function lookAt(
 /** Whoever may edit the template may run anything on any node, so its word is as good as any. */
 function ownedBy({ cronjob, clusterTemplate }: Installation): ClusterObjects['isOwn'] {
   const own = new Set([
+    `Namespace/${clusterTemplate.namespace}`,
     `CronJob/${cronjob}`,
     `CronJob/${clusterTemplateName(cronjob)}`,
     ...(clusterTemplate.metadata.annotations?.[ownObjectsAnnotation]?.split(',') ?? []),

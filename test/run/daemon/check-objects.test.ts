@@ -18,13 +18,13 @@ import type { Scrape } from '../../support/series.js';
 import { tempFile, tempFolder } from '../../support/temp.js';
 import { is, statesOf, statusOf } from './scenario.js';
 
+const ports = [await freePort(), await freePort()];
 const test = await testNeeding('control-plane', 'prometheus', 'alertmanager');
 const sandbox = useSandbox(test, { controllers: ['deployment', 'replicaset'] });
 
 const rbac = '/apis/rbac.authorization.k8s.io/v1';
 const cni = '/apis/apps/v1/namespaces/network/deployments/cni';
 const firstSeen = 'kube_bench_offender_first_seen_timestamp_seconds';
-const ports = [await freePort(), await freePort()];
 const waivers = tempFile(
   'waivers.yaml',
   `waivers:
@@ -133,6 +133,7 @@ test.serial(
     const later = await daemon.until((now) => now.one('kube_bench_control_offenders', own));
     t.is(statusOf(later, '_cluster', '5.2.3'), 'PASS');
     t.deepEqual(later.all(firstSeen), []);
+    t.truthy(later.one('kube_bench_control_offenders', { ...own, control: '5.2.1' }));
 
     running.push((webhook = await startWebhook()));
     const alertmanager = await startAlertmanager({ config: webhook.config });
@@ -147,9 +148,13 @@ test.serial(
 test.serial(
   'a rollout alerts nothing, and a privileged pod alerts with its namespace, however short its life',
   async (t) => {
-    for (const type of ['RollingUpdate', 'Recreate']) {
-      const template = { metadata: { annotations: { rollout: type } } };
-      await sandbox.admin.patch(cni, { spec: { template, strategy: { type, rollingUpdate: null } } });
+    // Simulated pods never become ready, so a rolling update must not wait for that.
+    for (const strategy of [
+      { rollingUpdate: { maxUnavailable: 2 } },
+      { type: 'Recreate', rollingUpdate: null },
+    ]) {
+      const template = { metadata: { annotations: { rollout: strategy.type ?? 'rolling' } } };
+      await sandbox.admin.patch(cni, { spec: { template, strategy } });
       await rolledOut();
     }
     await sandbox.admin.create('/api/v1/namespaces/shop/pods', {

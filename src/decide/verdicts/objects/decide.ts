@@ -55,10 +55,9 @@ function saidByScanner({
 
 function evidenceOf({ expects, partial }: Rule, named: readonly Offender[], count: number): Evidence {
   const names = named.slice(0, namedInEvidence).map(nameOf);
-  const more = count > names.length ? ` and ${count - names.length} more` : '';
-  const which = names.length > 0 ? `: ${names.join(', ')}${more}` : '';
+  const more = names.length > 0 && count > names.length ? ` and ${count - names.length} more` : '';
   return {
-    actual: count === 0 ? 'No offender' : `${plural(count, 'offender')}${which}`,
+    actual: count === 0 ? 'No offender' : `Found: ${names.join(', ') || plural(count, 'offender')}${more}`,
     expected: expects,
     reason: partial ?? '',
     audit: '',

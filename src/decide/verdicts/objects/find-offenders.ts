@@ -40,8 +40,10 @@ function* namespaces(objects: ClusterObjects): Iterable<Found> {
     const { name, enforces = 'unset', isTerminating } = namespace;
     // Its policies are deleted before it is.
     if (isTerminating) continue;
+    // Scan pods need that level.
+    const expected = enforces === 'privileged' && objects.isOwn(namespace);
     if (enforces !== 'baseline' && enforces !== 'restricted')
-      yield found('pss', namespace, `pod-security.kubernetes.io/enforce: ${enforces}`);
+      yield found('pss', namespace, `pod-security.kubernetes.io/enforce: ${enforces}`, { expected });
     if (!withPolicy.has(name)) yield found('netpol', namespace, 'no NetworkPolicy');
   }
 }

@@ -79,7 +79,7 @@ function grantsIn(rules: readonly PolicyRule[], applies: (right: Right) => boole
       const verbs = verbsGranted(rules, one);
       return verbs.length > 0 ? `${verbs.join(', ')} on ${one.resource}` : [];
     });
-    return granted.length > 0 ? [[name, granted.join('; ')] as const] : [];
+    return granted.length > 0 ? [[name, [...new Set(granted)].join('; ')] as const] : [];
   });
 }
 

@@ -1,0 +1,218 @@
+import test from 'ava';
+import type { NodeRecord } from '../../../src/core/model/record.js';
+import { noEvidence, type Result } from '../../../src/core/model/result.js';
+import { found, type Found } from '../../../src/decide/verdicts/objects/found.js';
+import { leaveToObjects } from '../../../src/decide/verdicts/objects/left-to-objects.js';
+import type { RuleName } from '../../../src/decide/verdicts/objects/rules.js';
+import { workloadKey } from '../../../src/decide/verdicts/objects/workload-offenders.js';
+import { checksAfter, differenceOf, withChecks, withoutChecks } from '../../../src/keep/history/objects.js';
+import { mostOffenders } from '../../../src/keep/history/offender-list.js';
+import { afterAttempt } from '../../../src/keep/history/transitions.js';
+import { control, node, noon } from '../store/runs.js';
+
+const hour = 3_600_000;
+
+function result(
+  id: string,
+  title: string,
+  status: Result['status'],
+  more = {},
+  audit = 'kubectl get pods',
+): Result {
+  const evidence = { ...noEvidence, audit };
+  return {
+    control: control(id, { target: 'policies', title, ...more }),
+    status,
+    auditError: false,
+    evidence,
+  };
+}
+
+const privileged = (status: Result['status']) => result('5.2.2', 'No privileged containers', status);
+const masters = result('5.1.7', 'Nobody is in system:masters', 'WARN', { manual: true, scored: false });
+
+function offender(object: string, rule: RuleName = 'privileged', more: Partial<Found> = {}): Found {
+  const [kind, name] = object.split('/');
+  return { ...found(rule, { namespace: 'shop', kind, name, createdAt: 0 }, 'detail', { pods: 1 }), ...more };
+}
+
+/** A record, with an hour between any two things that happen to it. */
+function story() {
+  const state = { record: undefined as NodeRecord | undefined, results: [] as readonly Result[], at: noon };
+  const take = (update?: { record: NodeRecord; results?: readonly Result[] }) => {
+    Object.assign(state, {
+      record: update?.record ?? state.record,
+      results: update?.results ?? state.results,
+    });
+  };
+  return {
+    state,
+    take,
+    scan(...results: Result[]) {
+      const at = (state.at += hour);
+      const run = { run: `${at}`, at, image: '', templateHash: '', results };
+      take(
+        afterAttempt(state.record, run, {
+          node: node('_cluster', { uid: '' }),
+          now: at,
+          peers: () => [],
+        } as never),
+      );
+    },
+    look(offenders: Found[], sound: Found[] = []) {
+      const previousAt = state.at;
+      const withPods = new Set([...offenders, ...sound].map(workloadKey));
+      const objects = checksAfter(state.record, { at: (state.at += hour), previousAt, offenders, withPods })!;
+      const difference = differenceOf(state.record?.objects, objects);
+      take(withChecks(state.record, objects, () => noEvidence));
+      return difference;
+    },
+    statuses: () => state.record!.scan!.outcomes.map(({ status }) => status),
+    news: () =>
+      state
+        .record!.objects!.offenders.filter((one) => one.firstSeen > state.record!.objects!.firstAt)
+        .map(({ name }) => name),
+  };
+}
+
+test('objects decide a control whether they or the scan come first, and a later scan does not undo that', (t) => {
+  const [early, late] = [story(), story()];
+  early.look([offender('Pod/debug')]);
+  early.scan(privileged('PASS'));
+  late.scan(privileged('PASS'));
+  late.look([offender('Pod/debug')]);
+  late.scan(privileged('PASS'));
+  for (const { state } of [early, late]) {
+    t.like(state.results, [
+      {
+        status: 'FAIL',
+        decidedBy: 'objects',
+        scannerStatus: 'PASS',
+        evidence: { actual: 'Found: Pod/debug in shop' },
+      },
+    ]);
+    t.false(state.record!.changes.some(({ kind }) => kind === 'regressed'));
+  }
+});
+
+test('an expected offender fails nothing, and kube-bench is not said to be wrong about what came after it', (t) => {
+  const { scan, look, state, statuses } = story();
+  scan(privileged('PASS'));
+  look([offender('CronJob/kube-bench', 'privileged', { expected: true })]);
+  t.deepEqual(statuses(), ['PASS']);
+  look([offender('Pod/debug')]);
+  t.like(state.results, [{ status: 'FAIL', scannerStatus: undefined }]);
+});
+
+test('a rule that sees only part fails on an offender, and otherwise stays manual and says what it looked at', (t) => {
+  const { scan, look, state } = story();
+  scan(masters);
+  look([offender('ClusterRoleBinding/x', 'masters')]);
+  t.like(state.results, [{ status: 'WARN', control: { manual: false } }]);
+  look([]);
+  t.like(state.results, [{ status: 'WARN', control: { manual: true } }]);
+  t.regex(state.results[0].evidence.reason, /certificate requests were looked at/);
+});
+
+test("a skip of the user's stays INFO, and one for the exporter is ERROR until objects decide it", (t) => {
+  const { scan, look, statuses, state } = story();
+  const skipped = [
+    privileged('INFO'),
+    result('5.2.4', 'No host IPC', 'INFO'),
+    result('5.1.1', 'A custom control under a known id', 'INFO'),
+    result('4.5.2', 'A manual control in this release', 'INFO', {}, ''),
+  ];
+  scan(...leaveToObjects(skipped, ['5.2.2', '5.1.1', '4.5.2']));
+  t.deepEqual(statuses(), ['ERROR', 'INFO', 'ERROR', 'WARN']);
+  look([]);
+  t.deepEqual(statuses(), ['PASS', 'INFO', 'ERROR', 'WARN']);
+  t.like(state.results[0], { auditError: false, scannerStatus: undefined });
+  t.true(state.results[3].control.manual);
+});
+
+test("when checks are ended, the next scan gives kube-bench's verdicts back", (t) => {
+  const { scan, look, take, state } = story();
+  scan(privileged('PASS'));
+  look([offender('Pod/debug')]);
+  take(withoutChecks(state.record));
+  scan(privileged('PASS'));
+  t.like(state.record, {
+    objects: undefined,
+    scan: { outcomes: [{ status: 'PASS', decidedBy: undefined }] },
+  });
+});
+
+test("a CronJob's next run is not new, but a pod made again is, and so is a workload that had been mended", (t) => {
+  const { look, news, state } = story();
+  const all = ['CronJob/backup', 'Pod/debug', 'Deployment/web', 'CronJob/fixed'].map((one) => offender(one));
+  look(all);
+  t.deepEqual(news(), []);
+  look([], [all[2]]);
+  t.is(look([], [all[3]]), 'offenders');
+  state.at += 30 * 24 * hour;
+  look(all);
+  t.deepEqual(news().sort(), ['debug', 'fixed', 'web']);
+});
+
+test('a new offender that is gone is remembered for a day', (t) => {
+  const { look, state } = story();
+  look([]);
+  look([offender('Pod/debug')]);
+  look([]);
+  t.like(state.record!.objects!.gone, [{ name: 'debug' }]);
+  state.at += 24 * hour;
+  t.is(look([]), 'time');
+  t.deepEqual(state.record!.objects!.gone, []);
+});
+
+test('a look tells a change of offenders from one of counts, and our own scans come and go unnoticed', (t) => {
+  const { look } = story();
+  const own = offender('CronJob/kube-bench', 'hostPID', { expected: true });
+  const web = (more = {}) => offender('Deployment/web', 'privileged', more);
+  const looks = [
+    [web(), own],
+    [own, web()],
+    [web()],
+    [web({ pods: 2 }), own],
+    [web({ pods: 2, detail: 'other' })],
+  ];
+  t.deepEqual(
+    looks.map((offenders) => look(offenders)),
+    ['offenders', 'time', 'time', 'counts', 'offenders'],
+  );
+});
+
+test('a look that is older than the stored one is dropped, unless that is dated by a wrong clock', (t) => {
+  const { look, state } = story();
+  look([]);
+  const earlier = (ms: number) =>
+    checksAfter(state.record, { at: state.at - ms, offenders: [], withPods: new Set() });
+  t.is(earlier(1000), undefined);
+  t.is(earlier(hour)?.at, state.at - hour);
+});
+
+test('past the limit, counts stay exact, the gravest and the new are kept, and one that finds room is not new', (t) => {
+  const { scan, look, news, state, statuses } = story();
+  const many = Array.from({ length: 3 * mostOffenders }, (_, index) =>
+    offender(`Deployment/app-${index}`, 'root', { namespace: `team-${index}` }),
+  );
+  const late = offender('Pod/late', 'seccomp');
+  scan(
+    result('5.2.7', 'No root containers', 'PASS'),
+    result('5.6.2', 'A seccomp profile', 'PASS'),
+    privileged('PASS'),
+  );
+  look([...many, late, offender('Pod/grave')]);
+  const { offenders, omitted } = state.record!.objects!;
+  t.is(offenders.length, mostOffenders);
+  t.true(offenders.some(({ name }) => name === 'grave'));
+  t.is(offenders.length + omitted.reduce((sum, { count }) => sum + count, 0), many.length + 2);
+  t.true(omitted.length < 2100);
+  t.deepEqual(statuses(), ['FAIL', 'FAIL', 'FAIL']);
+
+  const young = offender('Deployment/young', 'root', { createdAt: state.at + 1 });
+  look([...many, young]);
+  t.deepEqual(news(), ['young']);
+  look([...many.slice(-100), young]);
+  t.deepEqual(news(), ['young']);
+});

@@ -1,0 +1,32 @@
+import { KeptObjects } from '../../../src/collect/objects/kept-objects.js';
+import { findOffenders } from '../../../src/decide/verdicts/objects/find-offenders.js';
+import { listAfter } from '../../../src/keep/history/offender-list.js';
+import { time, times, whole, type Row } from '../table.js';
+import { medianTimes } from '../timing.js';
+
+/** In this process, so that no fixed cost flatters the ratio. */
+export async function bindingGrowth(bindings: number): Promise<Row> {
+  const [few, many] = await medianTimes(5, decide(bindings / 10), decide(bindings));
+  return {
+    what: `Deciding ${whole(bindings)} bindings, each with its own role`,
+    figure: time(many),
+    baseline: `a tenth of them: ${time(few)} (${times(many / few)})`,
+    target: ['12×', many <= 12 * few],
+  };
+}
+
+function decide(count: number): () => Promise<unknown> {
+  const objects = Array.from({ length: count }, (_, index) => ({
+    metadata: { name: `team-${index}`, uid: `${index}`, namespace: `team-${index % 100}` },
+    rules: [{ verbs: ['get', 'create'], apiGroups: [''], resources: ['pods', 'secrets'] }],
+    roleRef: { kind: 'Role', name: `team-${index}` },
+    subjects: ['User', 'Group', 'ServiceAccount'].map((kind) => ({ kind, name: `team-${index}` })),
+  }));
+  return () => {
+    const kept = new KeptObjects();
+    for (const intake of kept.intakes.filter(({ kind }) => kind === 'Role' || kind === 'RoleBinding'))
+      for (const object of objects) intake.onPut(object);
+    const offenders = [...findOffenders({ ...kept.read(), isOwn: () => false })];
+    return Promise.resolve(listAfter(undefined, { at: 1, offenders, withPods: new Set() }, new Set()));
+  };
+}
