@@ -42,7 +42,7 @@ export async function startS3(program: 'weed' | 'rclone'): Promise<S3Server> {
     env: { HOME: folder, ...s3Env },
   });
 
-  Object.assign(process.env, s3Env);
+  Object.assign(process.env, s3Env, { AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' });
   const client = new S3Client({ endpoint, forcePathStyle: true, region: 'us-east-1', maxAttempts: 1 });
   await server.ready(() => client.send(new CreateBucketCommand({ Bucket: bucket })));
   await server.ready(() =>

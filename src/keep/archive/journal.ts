@@ -6,9 +6,10 @@ import { pacer } from '../../core/model/pace.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import type { ReadEvidence } from '../../core/model/result.js';
 import { namesIn, type Results } from '../../decide/view/results.js';
+import { toColumns } from './evidence-columns.js';
 import { patchOf } from './patch.js';
 import { Packer } from './shared-values.js';
-import { evidenceColumns, put, type Amendment, type Entry, type Settings } from './state.js';
+import { put, type Amendment, type Entry, type Settings } from './state.js';
 
 export interface Subject {
   readonly results: Results;
@@ -131,7 +132,7 @@ export class Journal {
     if (!record?.scan) return undefined;
     try {
       const read = await this.#subject.evidence({ name: record.node, scan: record.scan });
-      return evidenceColumns(record.scan.outcomes.map(({ control }) => read(control)));
+      return toColumns(record.scan.outcomes.map(({ control }) => read(control)));
     } catch {
       // Statuses are archived even where their evidence cannot be read.
       return undefined;

@@ -25,6 +25,8 @@ const cures: Record<string, string> = {
 export function s3Shelf({ bucket: Bucket, prefix, endpoint }: Bucket): Shelf {
   const description = `s3://${Bucket}/${prefix}`;
   const keyOf = (path: string): string => (prefix ? `${prefix}/${path}` : path);
+  // On Node 20 the SDK warns about its own later versions, in ten lines amid our log.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
     endpoint,
     forcePathStyle: endpoint !== undefined,

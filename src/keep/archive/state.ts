@@ -1,9 +1,10 @@
-import { controlKey, type Control } from '../../core/model/control.js';
+import { controlKey } from '../../core/model/control.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { noEvidence, type Evidence, type ReadEvidence } from '../../core/model/result.js';
+import type { ReadEvidence } from '../../core/model/result.js';
 import type { Policy } from '../../decide/view/policy.js';
 import type { Results } from '../../decide/view/results.js';
+import { rowOf, type EvidenceColumns } from './evidence-columns.js';
 import { patched } from './patch.js';
 import { Unpacker, type Definition } from './shared-values.js';
 
@@ -18,8 +19,7 @@ export interface Settings {
 export interface Entry {
   readonly node?: ScanNode | undefined;
   readonly record?: NodeRecord | undefined;
-  /** In the order of the scan's outcomes. By column, as from scan to scan only `actual` tends to change. */
-  readonly evidence?: Record<keyof Evidence, string[]> | undefined;
+  readonly evidence?: EvidenceColumns | undefined;
 }
 
 /** Patches a node's entry, or with no node, the settings. */
@@ -30,16 +30,6 @@ export interface Amendment {
 }
 
 export type Line = Definition | Amendment;
-
-export function evidenceColumns(all: readonly Evidence[]): Entry['evidence'] {
-  const column = (name: keyof Evidence): string[] => all.map((evidence) => evidence[name]);
-  return {
-    actual: column('actual'),
-    expected: column('expected'),
-    reason: column('reason'),
-    audit: column('audit'),
-  };
-}
 
 /** What the view is made of, built up from a checkpoint's first line. */
 export class ArchivedState implements Results {
@@ -61,17 +51,7 @@ export class ArchivedState implements Results {
   readonly evidence: ReadEvidence = ({ name }) => {
     const { record, evidence } = this.#entries.get(name) ?? {};
     const places = new Map(record?.scan?.outcomes.map(({ control }, index) => [controlKey(control), index]));
-    return Promise.resolve((control: Control): Evidence => {
-      const index = places.get(controlKey(control));
-      if (!evidence || index === undefined) return noEvidence;
-      const cell = (column: keyof Evidence): string => evidence[column][index] ?? '';
-      return {
-        actual: cell('actual'),
-        expected: cell('expected'),
-        reason: cell('reason'),
-        audit: cell('audit'),
-      };
-    });
+    return Promise.resolve((control) => rowOf(evidence, places.get(controlKey(control))));
   };
 
   apply(line: Line): void {

@@ -30,7 +30,7 @@ const steps = fc.oneof(
       status,
       status,
       fc.constantFrom('cis-1.12', 'cis-1.12', 'cis-1.11'),
-      fc.string({ unit: 'grapheme', maxLength: 3 }),
+      fc.string({ unit: fc.constantFrom('a', '\n', '"', '😀'), maxLength: 3 }),
     ),
   },
   { weight: 2, arbitrary: step('look', fc.subarray(['web', 'db', 'cache'])) },
