@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { freePort } from '../../tools/sandbox/free-port.js';
 import { startProcess } from '../../tools/sandbox/process.js';
+import { runCli } from '../support/cli.js';
 import { eventually } from '../support/eventually.js';
 import { isListening } from '../support/is-listening.js';
 import { testNeeding } from '../support/needs.js';
@@ -33,12 +34,18 @@ testWithPrograms('the demo scans, waives, regresses and alerts, and Ctrl-C leave
     /kube_bench_control_status\{.*"4\.1\.1".*"WAIVED"/,
     /kube_bench_node_scan_error\{node="edge-1",reason="image_pull"\} 1/,
     /kube_bench_control_status\{.*"4\.2\.1",node="general-2",status="FAIL"/,
+    /kube_bench_control_corrected\{.*"4\.2\.1",node="general-2",by="kubelet",scanner_status="PASS"/,
+    /kube_bench_control_status\{.*"3\.1\.1".*"PASS"/,
+    /kube_bench_control_offenders\{.*"5\.2\.2",object_namespace="kube-system".*"WAIVED"/,
+    /KubeBenchNewOffender is firing.*\n.*in shop/,
     /KubeBenchControlFailing is firing/,
     /KubeBenchControlRegressed is firing/,
   ]) {
     t.regex(demo.output(), line);
   }
   t.is((await fetch(`http://localhost:${demo.ports[1]}`)).status, 200);
+  const [, audit] = /node dist\/cli\.js (audit .*)/.exec(demo.output());
+  t.regex((await runCli(audit.split(' '))).stdout, /edge-1/);
 
   t.not(demo.folders().length, 0);
   t.deepEqual(await demo.kill('SIGINT'), { code: 0, signal: null });

@@ -7,11 +7,12 @@ import { startProcess, type OwnedProcess } from '../sandbox/process.js';
 import type { Defer } from '../sandbox/undo-stack.js';
 import { waitFor } from '../sandbox/wait.js';
 import type { Ports } from './ports.js';
-import { demoWaivers } from './story.js';
+import { demoDecisions } from './story.js';
 
 export interface Exporter extends OwnedProcess {
   configFile: string;
   logFile: string;
+  archive: string;
   /** Waits for a line of /metrics that holds all these words. */
   series: (...words: string[]) => Promise<string>;
 }
@@ -25,10 +26,11 @@ export async function startExporter(
   const waivers = join(folder, 'waivers.yaml');
   const configFile = join(folder, 'config.yaml');
   const logFile = join(folder, 'exporter.log');
-  await writeFile(waivers, stringify(demoWaivers(new Date())));
+  const archive = join(folder, 'archive');
+  await writeFile(waivers, stringify(demoDecisions(new Date())));
   await writeFile(
     configFile,
-    stringify({ ...source, waivers, clusterName: 'demo', cacheDir: join(folder, 'cache') }),
+    stringify({ ...source, waivers, archive, clusterName: 'demo', cacheDir: join(folder, 'cache') }),
   );
 
   const cli = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
@@ -50,6 +52,7 @@ export async function startExporter(
     ...running,
     configFile,
     logFile,
+    archive,
     series: (...words) => waitFor(() => findSeries(words), { what: words.join(' '), intervalMs: 300 }),
   };
 }

@@ -1,5 +1,4 @@
 // The demo's cluster, and what happens to it.
-import type { SampleOptions } from '../samples/output.js';
 import type { PodBehaviour } from '../sandbox/kubelets/behaviour.js';
 import type { NodeSpec } from '../sandbox/node-object.js';
 
@@ -15,30 +14,54 @@ export const demoNodes: (NodeSpec & { behaviour?: PodBehaviour })[] = [
     name: 'gpu-1',
     labels: pool('gpu'),
     taints: [{ key: 'example.com/gpu', effect: 'NoSchedule' }],
-    behaviour: { sample: { statuses: { '4.1.9': 'PASS', '4.2.13': 'PASS', '4.2.14': 'PASS' } } },
+    // As one from before Kubernetes 1.33 does, its kubelet will not tell its settings.
+    behaviour: {
+      configz: 'refuses',
+      sample: { statuses: { '4.1.9': 'PASS', '4.2.13': 'PASS', '4.2.14': 'PASS' } },
+    },
   },
   { name: 'edge-1', labels: pool('edge'), behaviour: { waiting: 'ImagePullBackOff' } },
   { name: 'windows-1', labels: pool('windows'), os: 'windows' },
 ];
 
-/** Someone opens up a kubelet. */
-export const regression = {
-  node: 'general-2',
-  control: '4.2.1',
-  sample: { statuses: { '4.2.1': 'FAIL', '4.2.2': 'FAIL' } } satisfies SampleOptions,
-};
+/** Someone opens up a kubelet, in a drop-in file that kube-bench does not read. */
+export const regression = { node: 'general-2', control: '4.2.1' };
 
-export function demoWaivers(now: Date): object {
-  const inNinetyDays = new Date(now.getTime() + 90 * 86_400_000);
+/** Someone starts a privileged pod. Its node pulls no image, so it stays. */
+export const intruder = { namespace: 'shop', name: 'debug', node: 'edge-1', control: '5.2.2' };
+
+export function demoDecisions(now: Date): object {
+  const day = (later: number): string =>
+    new Date(now.getTime() + later * 86_400_000).toISOString().slice(0, 10);
+  const terms = { benchmark: 'cis-1.12', expires: day(90) };
   return {
     waivers: [
       {
         id: 'kubelet-unit-mode',
         controls: ['4.1.1'],
-        benchmark: 'cis-1.12',
         reason: "Set by the provider's image; a fix is due in its next release",
         owner: 'platform-team',
-        expires: inNinetyDays.toISOString().slice(0, 10),
+        ...terms,
+      },
+      {
+        id: 'cni',
+        controls: ['5.2.*'],
+        namespaces: ['kube-system'],
+        objects: ['DaemonSet/cni'],
+        reason: 'The network plugin needs the host',
+        owner: 'platform-team',
+        ...terms,
+      },
+    ],
+    reviews: [
+      {
+        id: 'user-certificates',
+        controls: ['3.1.1'],
+        verdict: 'pass',
+        reason: 'People sign in through OIDC only',
+        reviewer: 'security-team',
+        reviewed: day(-7),
+        ...terms,
       },
     ],
   };

@@ -2,7 +2,7 @@ import type { Alerting } from './alerting.js';
 import type { Exporter } from './exporter.js';
 import type { Ports } from './ports.js';
 import { namespace, type Source } from './sources.js';
-import { regression } from './story.js';
+import { intruder, regression } from './story.js';
 
 export interface Demo {
   ports: Ports;
@@ -18,9 +18,14 @@ export async function tour(demo: Demo): Promise<void> {
     exporter.series('kube_bench_control_status', `"${node}"`, `"${control}"`, `"${verdict}"`);
 
   const passed = await status(regression.node, regression.control, 'PASS');
+  const upSince = new Date().toISOString().replace(/\.\d+/, '');
   printPlaces(demo);
   tell('Each control has a status on each node:', passed, await status('general-1', '4.1.9', 'FAIL'));
   tell('A waiver covers 4.1.1:', await status('general-1', '4.1.1', 'WAIVED'));
+  tell(
+    'A review settles 3.1.1, which nothing can measure:',
+    await status('control-plane-1', '3.1.1', 'PASS'),
+  );
   if (source.kubeconfig) {
     tell(
       'One node cannot pull the image, and one runs Windows. Neither counts as passing:',
@@ -29,12 +34,41 @@ export async function tour(demo: Demo): Promise<void> {
     );
   }
   await tellAlert(demo, 'KubeBenchControlFailing', '4.1.9');
-
-  tell(`Now someone opens up the kubelet of ${regression.node}. Its next result will show it...`);
-  await source.regress();
-  tell('It has regressed:', await status(regression.node, regression.control, 'FAIL'));
-  await tellAlert(demo, 'KubeBenchControlRegressed', regression.control);
+  await tellRegression(demo);
+  if (source.intrude) await tellIntruder(demo, source.intrude);
+  await exporter.series('kube_bench_archive_write_timestamp_seconds');
+  tell(
+    'All of this goes into an archive. Ask it what an auditor would:',
+    `node dist/cli.js audit --archive ${exporter.archive} --from ${upSince}`,
+  );
   tell('The demo keeps running. Ctrl-C stops it and removes everything.');
+}
+
+async function tellRegression(demo: Demo): Promise<void> {
+  const { node, control } = regression;
+  tell(`Now someone opens up the kubelet of ${node}, in a drop-in file. Its next result will show it...`);
+  await demo.source.regress();
+  tell(
+    'kube-bench still says PASS, as it reads another file. The running kubelet says otherwise:',
+    await demo.exporter.series('kube_bench_control_status', `"${node}"`, `"${control}"`, '"FAIL"'),
+    await demo.exporter.series('kube_bench_control_corrected', `"${node}"`, `"${control}"`),
+  );
+  await tellAlert(demo, 'KubeBenchControlRegressed', control);
+}
+
+async function tellIntruder(demo: Demo, intrude: () => Promise<void>): Promise<void> {
+  const { control, name, namespace } = intruder;
+  tell(
+    'The network plugin is privileged, and a waiver accepts that one DaemonSet:',
+    await demo.exporter.series('kube_bench_control_offenders', `"${control}"`, '"WAIVED"'),
+  );
+  tell(`Now someone starts a privileged pod in ${namespace}...`);
+  await intrude();
+  tell(
+    'It is named at once, with no scan:',
+    await demo.exporter.series('kube_bench_offender_first_seen', `"${control}"`, `"${name}"`),
+  );
+  await tellAlert(demo, 'KubeBenchNewOffender', control);
 }
 
 function printPlaces({ ports, source, exporter, alerting }: Demo): void {

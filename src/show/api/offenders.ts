@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { groupBy } from '../../core/model/group-by.js';
 import { clusterNodeName } from '../../core/model/node.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { countListed, listOffenders, objectFindings, openStatuses } from '../analysis/offenders.js';
 import { describeId } from '../contract/describe.js';
 import type { OffenderJson } from '../contract/schemas.js';
@@ -11,25 +12,37 @@ import type { Sources } from './sources.js';
 
 const groupKeys = { control: referenceOf, namespace: ({ namespace }: OffenderJson) => namespace };
 
-/** The most urgent first. With `by`, those of one control or namespace follow its most urgent. */
 export function showOffenders({ view }: Sources, query: z.infer<typeof offendersQuery>): OffenderPage {
-  const cluster = view.nodes.find(({ name }) => name === clusterNodeName);
-  const scope = { nodes: cluster ? [cluster] : [] };
+  const scope = clusterWide(view);
   const titles = new Map(
     objectFindings(scope).map(({ control }) => [referenceOf(describeId(control)), control.title]),
   );
   const all = listOffenders(scope, { ...query, status: undefined });
   const statuses: readonly string[] = query.status ?? openStatuses;
   const offenders = all.offenders.filter(({ status }) => statuses.includes(status));
-  const page = pageOf(
-    query.by ? [...groupBy(offenders, groupKeys[query.by]).values()].flat() : offenders,
-    query,
-  );
+  const page = pageOf(query.by ? together(offenders, query.by) : offenders, query);
   return {
     ...page,
     items: page.items.map((offender) => ({ ...offender, title: titles.get(referenceOf(offender)) ?? '' })),
-    state: titles.size === 0 ? 'unchecked' : cluster?.state === 'fresh' ? 'fresh' : 'stale',
+    state: offenderStateOf(view),
     counts: countListed(all),
     omitted: all.omitted.filter(({ status }) => statuses.includes(status)),
   };
+}
+
+export function offenderStateOf(view: ClusterView): OffenderPage['state'] {
+  const scope = clusterWide(view);
+  if (objectFindings(scope).length === 0) return 'unchecked';
+  return scope.nodes.every(({ state }) => state === 'fresh') ? 'fresh' : 'stale';
+}
+
+/** Only `_cluster` has offenders, so no other node's results need be walked. */
+function clusterWide({ nodes }: ClusterView): Pick<ClusterView, 'nodes'> {
+  return { nodes: nodes.filter(({ name }) => name === clusterNodeName) };
+}
+
+/** A control or namespace with a new offender comes first. Else they keep the order of their most urgent. */
+function together(offenders: OffenderJson[], by: keyof typeof groupKeys): OffenderJson[] {
+  const hasNew = (alike: OffenderJson[]): number => Number(alike.some(({ isNew }) => isNew));
+  return [...groupBy(offenders, groupKeys[by]).values()].sort((a, b) => hasNew(b) - hasNew(a)).flat();
 }

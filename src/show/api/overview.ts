@@ -1,5 +1,6 @@
 import { summarize } from '../analysis/summary.js';
 import { recentChanges } from './changes.js';
+import { offenderStateOf } from './offenders.js';
 import type { Overview } from './schemas.js';
 import { mostNames, type Sources } from './sources.js';
 
@@ -14,6 +15,7 @@ export async function overview(
     ...summary,
     oddNodes: summary.oddNodes.slice(0, mostOdd),
     changes: await recentChanges(view),
+    offenderState: offenderStateOf(view),
     ...daemon,
   };
 }

@@ -63,9 +63,16 @@ const recentChanges = z.object({
   latest: z.array(z.object({ change: changeSchema, nodes: someNodes })).describe('Regressions first.'),
 });
 
+const offenderState = z
+  .enum(['fresh', 'stale', 'unchecked'])
+  .describe(
+    "Of what is known about the cluster's objects. Unless `fresh`, having no offender proves nothing.",
+  );
+
 export const overviewSchema = summarySchema.extend({
   changes: recentChanges,
   scan: scanProgressSchema,
+  offenderState,
   waiverProblem: z.string().optional().describe('Why the waiver file was refused. The last good one holds.'),
 });
 
@@ -78,9 +85,7 @@ export const waiversSchema = pageOf(waiverSchema);
 export const reviewsSchema = pageOf(reviewSchema);
 
 export const offendersSchema = pageOf(offenderSchema.extend({ title: z.string() })).extend({
-  state: z
-    .enum(['fresh', 'stale', 'unchecked'])
-    .describe("Of what is known about the cluster's objects. Unless `fresh`, an empty list proves nothing."),
+  state: offenderState,
   counts: offenderCounts.describe('Whatever `status` was asked for, and with those that are omitted.'),
   omitted: z.array(omittedSchema),
 });

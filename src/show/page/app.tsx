@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../api/schemas.js';
 import { printable } from '../../core/model/text.js';
 import { utc } from '../contract/words.js';
-import { Cards } from './cards.js';
+import { Cards } from './cards/cards.js';
 import { Header } from './header.js';
 import { Notices } from './notices.js';
 import { ControlPanel } from './panels/control-panel.js';

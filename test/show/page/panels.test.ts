@@ -118,10 +118,10 @@ test.serial(
   'offenders go by control or by namespace, each with what to change and its own waiver',
   async (t) => {
     const { page } = await visit(t, decidedCluster(), '?tab=offenders');
-    t.deepEqual(await texts(page, '.offenders h2 .id'), ['5.1.1', '5.2.2']);
+    t.deepEqual(await texts(page, '.offenders h2 .id'), ['5.2.2', '5.1.1']);
     await page.getByLabel('Order').selectOption('namespace');
     await page.getByRole('heading', { name: 'shop' }).waitFor();
-    t.deepEqual(await texts(page, '.offenders h2'), ['Cluster-wide', 'shop', 'batch']);
+    t.deepEqual(await texts(page, '.offenders h2'), ['shop', 'Cluster-wide', 'batch']);
 
     const web = page.locator('.offender', { hasText: 'init container "setup": privileged: true' });
     await web.getByText('Waive it').click();
@@ -153,3 +153,10 @@ test.serial(
     await page.getByRole('row', { name: 'pci-0' }).waitFor();
   },
 );
+
+test.serial('objects that were last seen long ago never look free of offenders', async (t) => {
+  const objects = { offenders: [], at: now - 5 * hour };
+  const { page } = await visit(t, decidedCluster({ objects }), '?tab=offenders');
+  t.is((await texts(page, '.headline'))[1], 'Not current');
+  t.regex(await page.locator('.view .banner').textContent(), /list is stale/);
+});

@@ -7,7 +7,7 @@ import { groupLines, sinceNote } from '../../contract/group-words.js';
 import { hasStatus, markFor, notesOn, referenceOf, worstFirst } from '../../contract/words.js';
 import { nodeFilter } from '../filters.js';
 import { Badge, Counts } from '../parts/badge.js';
-import { Link, NodeLink } from '../parts/link.js';
+import { Link, NodeLink, withoutKind } from '../parts/link.js';
 import { Loaded } from '../parts/loaded.js';
 import { Pager } from '../parts/pager.js';
 import { queryOf, useNavigation } from '../route.js';
@@ -32,7 +32,7 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
   const answer = useApi<ControlDetail>(`controls/${encodeURIComponent(id)}${query}`, 30_000);
   const [control, another] = answer.data?.controls ?? [];
   return (
-    <Panel title={control && !another ? `${id} ${control.title}` : `Control ${id}`}>
+    <Panel title={control && !another ? `${id} ${withoutKind(control.title)}` : `Control ${id}`}>
       <Loaded answer={answer}>
         {(detail) =>
           control && !another ? (
@@ -49,8 +49,8 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
               )}
               {detail.items.some(({ offenderCounts }) => offenderCounts) && <ControlOffenders {...control} />}
               <h3>
-                Nodes{group && ` of ${group}`}
-                {nodes && ` that match “${nodes}”`}
+                Results{group && ` of ${group}`}
+                {nodes && ` on nodes that match “${nodes}”`}
               </h3>
               <Results results={detail.items} />
               <Pager page={detail} what="nodes, worst first" onMove={setOffset} />

@@ -4,7 +4,7 @@ import type { NodeDetail, ScanProgress } from '../../api/schemas.js';
 import { markFor, referenceOf, worstFirst } from '../../contract/words.js';
 import { Ago } from '../parts/ago.js';
 import { Badge, Counts, Transition } from '../parts/badge.js';
-import { Link } from '../parts/link.js';
+import { Link, withoutKind } from '../parts/link.js';
 import { Loaded } from '../parts/loaded.js';
 import { Reason } from '../parts/reason.js';
 import { NodeScanStatus } from '../parts/scan-status.js';
@@ -125,7 +125,8 @@ function Result({ node, result }: { node: string; result: NodeDetail['results'][
   return (
     <details class="result">
       <summary>
-        <Badge mark={markFor(result)} /> <span class="id">{result.control}</span> <span>{result.title}</span>
+        <Badge mark={markFor(result)} /> <span class="id">{result.control}</span>{' '}
+        <span>{withoutKind(result.title)}</span>
       </summary>
       <Notes finding={result} />
       <EvidenceFacts evidence={result.evidence} />

@@ -25,7 +25,8 @@ export function Counts({ counts }: { counts: [Mark, number][] }): VNode {
   );
 }
 
-export function Transition({ change }: { change: ChangeJson }): VNode {
+/** `brief` leaves out what it was before. */
+export function Transition({ change, brief }: { change: ChangeJson; brief?: boolean }): VNode {
   if (change.kind === 'offender' && [change.from, change.to].includes('ABSENT')) {
     const came = change.from === 'ABSENT';
     return <span class={`badge ${came ? change.to : 'mended'}`}>{came ? 'new' : 'gone'}</span>;
@@ -42,7 +43,7 @@ export function Transition({ change }: { change: ChangeJson }): VNode {
         );
   return (
     <span class="transition">
-      {from}{' '}
+      {!brief && from}{' '}
       <span role="img" aria-label="to">
         →
       </span>{' '}

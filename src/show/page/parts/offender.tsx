@@ -26,7 +26,7 @@ export function Offender({ offender, under }: { offender: Item; under: 'control'
       <div>
         <p>
           <b>{objectOf(offender)}</b>
-          {under === 'control' && namespace && ` in ${namespace}`}
+          {under === 'control' && namespace && offender.kind !== 'Namespace' && ` in ${namespace}`}
           {subject && ` for ${subject}`} {isNew && <span class="badge odd">new</span>}{' '}
           <small>
             {pods > 0 && `${plural(pods, 'pod')} · `}first seen <Ago time={firstSeen} />

@@ -49,7 +49,7 @@ function ChangeRow({ change }: { change: ChangePage['items'][number] }): VNode {
       <td class="tight">
         <Ago time={change.at} />
       </td>
-      <td class={`kind ${change.kind}`}>{change.kind}</td>
+      <td class={change.kind === 'offender' ? 'kind' : `kind ${change.kind}`}>{change.kind}</td>
       <td>{change.group}</td>
       <td>
         {change.nodeGone ? (
