@@ -151,15 +151,17 @@ test.serial(
     );
     t.regex(said, /WARN +kubelets .* on 3 of 3 nodes.* did not ask.*\n.*Upgrade the chart/);
     t.regex(said, /0 faults, 2 warnings/);
+    const fromLaptop = await runCli(['doctor', '-n', 'old', '--kubeconfig', sandbox.kubeconfig]);
+    t.regex(fromLaptop.stdout, /WARN +objects +The stored policy controls were not decided from/);
     await before.daemon.kill('SIGTERM');
 
     await helmIn('old', 'upgrade', 'kube-bench', chartPath, '--reuse-values');
     const after = await serve(t, 'old');
+    await after.daemon.until((scrape) => scrape.all('kube_bench_control_offenders').length > 0);
     t.regex(
       await doctor(after, 1),
-      /decided from the cluster's objects.*TTL is 2h.*confirmed on 3 of 3 nodes.*0 faults, 0 warnings/s,
+      /may decide the policy controls.*TTL is 2h.*confirmed on 3 of 3 nodes.*0 faults, 0 warnings/s,
     );
-    await after.daemon.until((scrape) => scrape.all('kube_bench_control_offenders').length > 0);
   },
 );
 

@@ -9,10 +9,9 @@ import { findInstallation } from '../../session/installation.js';
 import { checkArchive } from '../../doctor/checks/archive.js';
 import { checkConfiguration } from '../../doctor/checks/configuration.js';
 import { checkKubelets } from '../../doctor/checks/kubelets.js';
+import { checkStoredObjects } from '../../doctor/checks/objects.js';
 import { withSession } from '../../session/session.js';
 import { columnsOf } from '../../../show/report/terminal.js';
-
-const neededToRead = ['configuration', 'connection'];
 
 export async function run(context: CommandContext): Promise<ExitCode> {
   const { options, flags, signal } = context;
@@ -21,9 +20,7 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     ...(options.strategy === 'file' ? [] : await diagnoseCluster(context)),
     ...filed('archive', await checkArchive(context)),
   ];
-  const canRead = !diagnoses.some(({ check, level }) => level === 'fail' && neededToRead.includes(check));
-  if (canRead && !options.input?.includes('-'))
-    diagnoses.push(...filed('kubelets', await diagnoseResults(context)));
+  diagnoses.push(...(await diagnoseResults(context, diagnoses)));
   signal.throwIfAborted();
   console.log(flags.json ? diagnoses.map((one) => JSON.stringify(one)).join('\n') : describe(diagnoses));
   return diagnoses.some(({ level }) => level === 'fail') ? exitCodes.failed : exitCodes.done;
@@ -53,11 +50,25 @@ async function diagnoseCluster(context: CommandContext): Promise<Diagnosis[]> {
   }
 }
 
-async function diagnoseResults(context: CommandContext): Promise<Finding[]> {
+/** What only the stored results can tell, unless an earlier finding has told it, or puts them out of reach. */
+async function diagnoseResults(context: CommandContext, earlier: readonly Diagnosis[]): Promise<Diagnosis[]> {
+  const found = (check: string, level: Diagnosis['level']): boolean =>
+    earlier.some((one) => one.check === check && one.level === level);
+  if (found('configuration', 'fail') || found('connection', 'fail') || context.options.input?.includes('-'))
+    return [];
   try {
-    return await withSession(context, false, ({ view }) => Promise.resolve(checkKubelets(view().nodes)));
+    return await withSession(context, false, (session) => {
+      const view = session.view();
+      const expectsObjects = found('objects', 'ok') && session.options.objectChecks !== 'off';
+      return Promise.resolve([
+        ...filed('objects', expectsObjects ? checkStoredObjects(view) : []),
+        ...filed('kubelets', checkKubelets(view.nodes)),
+      ]);
+    });
   } catch (error) {
-    return [warn(`Not checked: ${messageOf(error)}`, 'Let this account read the stored results.')];
+    return filed('kubelets', [
+      warn(`Not checked: ${messageOf(error)}`, 'Let this account read the stored results.'),
+    ]);
   }
 }
 

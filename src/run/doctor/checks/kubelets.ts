@@ -3,7 +3,7 @@ import type { NodeView } from '../../../decide/view/node-view.js';
 import { kubeletsOf } from '../../../show/analysis/kubelets.js';
 import { ok, warn, type Finding } from '../diagnosis.js';
 
-const ownImages = 'An image of your own needs kubectl, jq and timeout.';
+const toAsk = 'Leave scanner.kubeletConfig on. An image of your own needs kubectl, jq and timeout.';
 
 /** Goes by the stored scans, since only a pod on a node can tell whether its kubelet answers. */
 export function checkKubelets(nodes: readonly NodeView[]): Finding[] {
@@ -13,7 +13,7 @@ export function checkKubelets(nodes: readonly NodeView[]): Finding[] {
   return causes.map(({ answer, cause, cure, nodes: { count, names } }) =>
     warn(
       `${headline}, where kube-bench may have read the wrong file. On ${plural(count, 'node')} ${cause}: ${someOf(names)}.`,
-      answer === 'not_asked' ? `${cure} ${ownImages}` : cure,
+      answer === 'not_asked' ? `${cure} ${toAsk}` : cure,
     ),
   );
 }

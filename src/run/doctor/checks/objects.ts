@@ -1,8 +1,15 @@
 import type { Template } from '../../../collect/cluster/template.js';
+import { clusterNodeName } from '../../../core/model/node.js';
 import { leftToObjectsAnnotation } from '../../../core/model/offender.js';
+import type { ClusterView } from '../../../decide/view/cluster-view.js';
+import { objectFindings } from '../../../show/analysis/offenders.js';
 import { needsToCheckObjects } from '../../install/object-needs.js';
 import { fail, ok, warn, type Finding, type Patient } from '../diagnosis.js';
 import { lackedFor } from './permissions.js';
+
+const missed =
+  'So no offender is named, KubeBenchNewOffender never fires, most policy controls stay manual, ' +
+  'and kube-bench passes privileged init containers and grants to everyone.';
 
 /** Whether the policy controls are decided from the cluster's objects, by kube-bench, or by neither. */
 export async function checkObjects(patient: Patient, clusterTemplate: Template): Promise<Finding[]> {
@@ -20,15 +27,26 @@ export async function checkObjects(patient: Patient, clusterTemplate: Template):
     ];
   }
   const lacked = (await Promise.all(needsToCheckObjects.map((need) => lackedFor(patient, need)))).flat();
-  if (lacked.length === 0) return [ok("The policy controls are decided from the cluster's objects.")];
+  if (lacked.length === 0)
+    return [ok("This account may decide the policy controls from the cluster's objects.")];
 
   const cause = `To check the cluster's objects, this account lacks ${lacked.join(', and ')}.`;
   const grant = `Upgrade the chart; for a person, run: kube-bench-exporter kubeconfig --profile ops -n ${patient.namespace}`;
   if (unmeasured) return [fail(`${cause} ${unmeasured}`, `${grant}. Or ${giveBack}.`)];
-  const missed =
-    'Without that no offender is named, KubeBenchNewOffender never fires, most policy controls stay manual, ' +
-    'and kube-bench passes privileged init containers and grants to everyone.';
   return [(objectChecks === 'on' ? fail : warn)(`${cause} ${missed}`, grant)];
+}
+
+/** Whoever runs `doctor` may have rights that the exporter lacks. The stored results show that. */
+export function checkStoredObjects(view: Pick<ClusterView, 'nodes'>): Finding[] {
+  const cluster = view.nodes.find(({ name }) => name === clusterNodeName);
+  const hasPolicies = cluster?.findings.some(({ control }) => control.target === 'policies');
+  if (!hasPolicies || objectFindings(view).length > 0) return [];
+  return [
+    warn(
+      `The stored policy controls were not decided from the cluster's objects. ${missed}`,
+      "Upgrade the chart, which grants the exporter the rights. To see what it lacks, run doctor in the exporter's pod.",
+    ),
+  ];
 }
 
 export function leavesToObjects({ spec }: Template): boolean {
