@@ -8,7 +8,7 @@ const ttl = 30_000;
 const concurrency = 10;
 
 /** A third of a cluster begins to hang. Later, one sound node fails once. */
-export function hangingNodes({ sound = 60, hanging = 30, seconds = 150 } = {}): Promise<Row[]> {
+export function hangingNodes({ sound = 60, hanging = 30, seconds = 120 } = {}): Promise<Row[]> {
   return withCluster(sound + hanging, ({ sandbox, args }) => {
     const { kubelets } = sandbox;
     const names = sandbox.nodes.names().toSorted();

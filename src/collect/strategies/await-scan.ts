@@ -57,7 +57,20 @@ export function endedBefore(watch: ScanWatch, scan: ScanObject, time: number, no
   return scan.createdAt < time && (scan.verdict !== undefined || endingOf(watch, scan, pod) !== undefined);
 }
 
-export function nextChange(
+/** Waits for as long as `lasts` holds of a scan, and at most `longest`. */
+export async function outwait(
+  watch: ScanWatch,
+  scan: ScanObject,
+  lasts: () => boolean,
+  longest: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const deadline = performance.now() + longest;
+  while (lasts() && performance.now() < deadline)
+    await nextChange(watch, scan, deadline - performance.now(), signal);
+}
+
+function nextChange(
   watch: ScanWatch,
   { uid }: ScanObject,
   longest: number,

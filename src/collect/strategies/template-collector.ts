@@ -9,7 +9,7 @@ import { messageOf } from '../../core/model/errors.js';
 import type { Failure } from '../../core/model/failure.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import { apiFailure, creationFailure } from './api-failure.js';
-import { awaitScan, endedBefore, nextChange, type Patience } from './await-scan.js';
+import { awaitScan, endedBefore, outwait, type Patience } from './await-scan.js';
 import type { Collector, Order } from './collector.js';
 import { readScan } from './read-scan.js';
 import { jobFor, podFor, scanName } from './scan-object.js';
@@ -27,6 +27,8 @@ export interface TemplateSettings extends WatchSettings {
 
 const mostRounds = 5;
 const mostStuckPods = 3;
+/** A scan that was given up keeps its place this long while its pod is stopped, so that pods do not add up. */
+const stoppingTime = 5000;
 
 /** The `job` and `pod` strategies. They differ only in the kind of object that they create. */
 export class TemplateCollector implements Collector {
@@ -98,19 +100,22 @@ export class TemplateCollector implements Collector {
       signal.throwIfAborted();
       if (stored.answered || (awaited && stored.has(awaited))) return undefined;
 
-      let scan = seen ?? this.#watch.find(name);
+      let found = seen ?? this.#watch.find(name);
       let isOwn = false;
-      if (!scan) {
+      if (!found) {
         if (!order.mayStart()) return undefined;
         const created = await this.#create(order.node, signal);
         if (created && 'reason' in created) return created;
         isOwn = created !== undefined;
-        scan = created ?? (await this.#fetch(name, signal));
-        if (!scan) continue;
+        found = created ?? (await this.#fetch(name, signal));
       }
+      const scan = found;
+      if (!scan) continue;
 
       if (scan.terminating) {
-        await this.#outwait(scan, signal);
+        // A pod holds its name until its kubelet lets go of it.
+        const longest = this.#settings.startTimeout / (mostRounds - 1);
+        await outwait(this.#watch, scan, () => this.#watch.holds(scan), longest, signal);
       } else if (
         !isOwn &&
         (stored.has(scan.uid) || endedBefore(this.#watch, scan, order.notBefore, this.#api.now()))
@@ -124,6 +129,13 @@ export class TemplateCollector implements Collector {
         await order.deliver(attempt);
         await this.#remove(scan).catch((error: unknown) =>
           this.#log.warn(`${messageOf(error)} It will be deleted later.`),
+        );
+        await outwait(
+          this.#watch,
+          scan,
+          () => this.#watch.podOf(scan.uid)?.state.phase === 'running',
+          stoppingTime,
+          signal,
         );
         return undefined;
       }
@@ -184,13 +196,6 @@ export class TemplateCollector implements Collector {
         await this.#remove(scan).catch(() => {});
       throw error;
     }
-  }
-
-  /** A pod holds its name until its kubelet lets go of it. */
-  async #outwait(scan: ScanObject, signal: AbortSignal): Promise<void> {
-    const deadline = performance.now() + this.#settings.startTimeout / (mostRounds - 1);
-    while (this.#watch.holds(scan) && performance.now() < deadline)
-      await nextChange(this.#watch, scan, deadline - performance.now(), signal);
   }
 
   async #remove({ name, uid }: ScanObject): Promise<void> {

@@ -1,4 +1,5 @@
 import { repeat } from '../../collect/schedule/ticks.js';
+import { clusterNodeName } from '../../core/model/node.js';
 import type { Store } from '../../keep/store/store.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
 import type { Context } from '../session/context.js';
@@ -10,6 +11,8 @@ export function keepMergedFile({ log, signal }: Context, path: string, view: Vie
   let isOutdated = true;
   let restingUntil = 0;
   view.onNodeChange((_name, before, after) => (isOutdated ||= before?.scan?.run !== after?.scan?.run));
+  // Objects change the verdicts of `_cluster` with no new run.
+  store.onChange((name) => (isOutdated ||= name === clusterNodeName));
 
   void repeat(250, log, signal, async () => {
     if (!isOutdated || performance.now() < restingUntil) return;

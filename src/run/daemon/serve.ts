@@ -70,6 +70,7 @@ export async function serve(context: Context): Promise<void> {
         evidence: (node) => running.engine?.store.evidence(node) ?? Promise.resolve(() => noEvidence),
         requestScan: async (nodes) => running.engine?.requestScan(nodes),
         rescansAlwaysDiffer: options.strategy === 'job' || options.strategy === 'pod',
+        waiverProblem: () => waivers?.problem,
         allowedHosts: options.uiHost ?? [],
         log,
       }),

@@ -1,9 +1,20 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { hour, wrongClock } from '../../../tools/faults/wrong-clock.js';
 import { eventually } from '../../support/eventually.js';
 import { testNeeding } from '../../support/needs.js';
 import { useSandbox } from '../../support/sandbox.js';
 import { tempFile } from '../../support/temp.js';
-import { errorsOf, everySecond, freshNodes, is, scanTimeOf, scenario, statusOf } from './scenario.js';
+import {
+  errorsOf,
+  everySecond,
+  freshNodes,
+  is,
+  scanTimeOf,
+  scenario,
+  statesOf,
+  statusOf,
+} from './scenario.js';
 
 const test = await testNeeding('control-plane');
 const sandbox = useSandbox(test);
@@ -30,6 +41,37 @@ test.serial(
     await daemon.until((scrape) => statusOf(scrape, 'a', '4.2.1') === 'FAIL');
   },
 );
+
+test.serial('a stored PASS that is dated an hour ahead is scanned again at once, and replaced', async (t) => {
+  const { serve, run, cacheDir } = await scenario(t, sandbox, ['a']);
+  await run('scan');
+  const file = join(
+    cacheDir,
+    readdirSync(cacheDir).find((name) => /^a-.*jsonl$/.test(name)),
+  );
+  const ahead = readFileSync(file, 'utf8').replace(/"at":\d+/, `"at":${Date.now() + hour}`);
+  t.not(ahead, readFileSync(file, 'utf8'));
+  writeFileSync(file, ahead);
+
+  sandbox.kubelets.behave('a', { ...failing, hold: true });
+  const daemon = await serve();
+  t.regex(statesOf(await daemon.scrape()).a, /^stale/);
+  await eventually(() => sandbox.kubelets.runs().length === 2);
+  sandbox.kubelets.release('a');
+  const scrape = await daemon.until((now) => statusOf(now, 'a', '4.2.1') === 'FAIL');
+  t.true(scanTimeOf(scrape, 'a') <= Date.now());
+});
+
+test.serial('scan --group scans that pool alone, and names a near one for a slip', async (t) => {
+  const inPool = (name, pool) => ({ name, labels: { 'karpenter.sh/nodepool': pool } });
+  const { run, scanned } = await scenario(t, sandbox, [inPool('a', 'pci'), inPool('b', 'general')]);
+  t.is((await run('scan', '--group', 'p*')).exitCode, 0);
+  t.deepEqual(scanned(), ['a']);
+  t.like(await run('scan', '--group', 'pcu'), {
+    exitCode: 2,
+    stderr: 'error: There is no group "pcu". Did you mean pci?',
+  });
+});
 
 test.serial('a failed scan from a laptop that is an hour fast blocks no retry', async (t) => {
   const { serve, commandsIn } = await scenario(t, sandbox, [
@@ -141,5 +183,28 @@ test.serial(
 
     await admin.delete(`${inNamespace}/configmaps/kube-bench-store`);
     t.is(statusOf(await daemon.until(storeUp(0)), 'a', '4.2.1'), 'FAIL');
+  },
+);
+
+test.serial(
+  "a scan into the cluster store costs five requests, with the kubelet's reply and a history",
+  async (t) => {
+    const { serve, nothingIsLeft } = await scenario(t, sandbox, ['first'], { askKubelet: true });
+    const daemon = await serve(...shared);
+    await daemon.until(freshNodes(1));
+    await nothingIsLeft();
+    const before = (await sandbox.requests('admin')).length;
+    await sandbox.nodes.add(...Array.from({ length: 10 }, (_, index) => `worker-${index}`));
+    await daemon.until(freshNodes(11));
+    await nothingIsLeft();
+    const requests = (await sandbox.requests('admin'))
+      .slice(before)
+      .filter(({ verb, resource }) => verb !== 'watch' && resource !== 'leases')
+      .map(({ verb, resource }) => `${verb} ${resource}`);
+    const each = ['create configmaps', 'create jobs', 'delete jobs', 'get configmaps', 'get pods/log'];
+    t.deepEqual(
+      requests.sort(),
+      each.flatMap((request) => Array(10).fill(request)),
+    );
   },
 );
