@@ -8,6 +8,8 @@ import { startDaemon } from '../../support/daemon.js';
 import { eventually } from '../../support/eventually.js';
 import { testNeeding } from '../../support/needs.js';
 import { useSandbox } from '../../support/sandbox.js';
+import { clusterNode } from '../../decide/view/decided.js';
+import { rogue } from '../report/decided.js';
 import { reportCrd } from './report-crd.js';
 
 const test = await testNeeding('control-plane');
@@ -95,7 +97,7 @@ test('a regression is one Event on its Node; an old, a waived or a mended one is
     type: 'Warning',
     reason: 'KubeBenchControlRegressed',
     message:
-      '2 controls regressed: 4.1.1 is FAIL, its peers are PASS (Title of 4.1.1), 4.2.1 is FAIL, was PASS (Title of 4.2.1)',
+      '2 controls regressed: 4.1.1 is FAIL, its group had PASS (Title of 4.1.1), 4.2.1 is FAIL, was PASS (Title of 4.2.1)',
     involvedObject: { kind: 'Node', name: 'e-bad', uid: bad('FAIL').node.uid },
   });
   t.deepEqual(
@@ -180,6 +182,14 @@ test('a report follows its node, comes back when deleted, and leaves those of an
   await sandbox.admin.delete(`${policyReports.path}/${metadata.name}`);
   await reportsBecome(policyReports, 'one', { follow: 'fail' });
   await reportsBecome(policyReports, 'other', { follow: 'skip' });
+});
+
+test('the API server takes a report with offenders and severities', async (t) => {
+  await start(t, publishPolicyReports, new HandView([clusterNode({ offenders: [rogue] })]), {
+    instance: 'objects',
+  });
+  const [{ results }] = await reportsBecome(policyReports, 'objects', { _cluster: 'fail' });
+  t.like(results.at(-1), { severity: 'high', resources: [{ kind: 'Deployment', name: 'debug' }] });
 });
 
 test('after a restart, only what has changed is written, and only when the nodes are known', async (t) => {
