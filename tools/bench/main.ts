@@ -1,12 +1,18 @@
 // `npm run bench`: the product's speed and memory on the sandbox cluster, as Markdown tables on stdout.
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { archivedYear, archivingDaemon } from './archive.js';
 import { churn } from './churn.js';
 import { withCluster, type Cluster } from './cluster.js';
 import { commands, routes } from './commands.js';
+import { largeBenchmarks } from './controls.js';
 import { fillStores } from './fill-stores.js';
 import { Growth } from './growth.js';
+import { hangingNodes } from './hanging-nodes.js';
 import { help } from './help.js';
+import { comingAndGoing } from './history.js';
+import { largeLogs } from './large-logs.js';
+import { objectChecks } from './objects.js';
 import { queries } from './queries.js';
 import { restart } from './restart.js';
 import { rounds } from './rounds.js';
@@ -25,10 +31,17 @@ const sized: Record<string, [title: string, measure: (cluster: Cluster, growth: 
     commands: ['Commands', commands],
     routes: ['Routes', routes],
     queries: ['Queries in Prometheus', queries],
+    s3: ['Archiving to S3', archivingDaemon],
   };
 /** These set up what they need, at the size that their targets name. */
 const single: Record<string, [title: string, measure: () => Promise<Row[]>]> = {
   waivers: ['Many waivers', manyWaivers],
+  controls: ['Large benchmarks', largeBenchmarks],
+  logs: ['Large logs', largeLogs],
+  hanging: ['Nodes that hang', hangingNodes],
+  history: ['Nodes that come and go', comingAndGoing],
+  objects: ['Object checks', objectChecks],
+  year: ['An archived year', archivedYear],
 };
 const sections = ['help', 'fill', ...Object.keys(sized), 'rounds', 'churn', 'rules', ...Object.keys(single)];
 

@@ -37,9 +37,9 @@ export async function askUsage(pid: number, output: () => string): Promise<Usage
 export async function withDaemon<T>(
   args: string[],
   work: (daemon: Daemon & Probed) => Promise<T>,
-  options?: ProbeOptions,
+  options?: ProbeOptions & { env?: Record<string, string> },
 ): Promise<T> {
-  const daemon = await startDaemon(args, { env: probeEnv(options) });
+  const daemon = await startDaemon(args, { env: { ...probeEnv(options), ...options?.env } });
   try {
     return await work({ ...daemon, usage: () => askUsage(daemon.pid, daemon.logs) });
   } catch (error) {
