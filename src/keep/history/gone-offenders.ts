@@ -12,7 +12,7 @@ const neverIdle =
 interface Circumstances {
   readonly at: number;
   readonly firstAt: number;
-  hasPods(offender: Offender): boolean;
+  readonly hasPods: (offender: Offender) => boolean;
 }
 
 /** The offenders to remember though they are gone: new ones, which still alert, and idle workloads, which may return. */

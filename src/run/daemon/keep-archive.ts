@@ -14,7 +14,7 @@ export interface ArchiveParts {
   readonly results: Results;
   readonly store: Store;
   readonly view: Pick<ViewSource, 'onNodeChange'>;
-  isLeading(): boolean;
+  readonly isLeading: () => boolean;
 }
 
 export interface Archiving {

@@ -16,7 +16,7 @@ interface Page {
 export async function startStandIn(
   { admin, apiServer: { tls, credentials } }: Sandbox,
   pods: number,
-): Promise<{ server: string; stop(): void }> {
+): Promise<{ server: string; stop: () => void }> {
   const podPage = await admin.get<Page>(`/api/v1/namespaces/${teamOf(0)}/pods?limit=1`);
   const [pod] = podPage.items;
   const [set] = (await admin.get<Page>(`/apis/apps/v1/namespaces/${teamOf(0)}/replicasets?limit=1`)).items;
