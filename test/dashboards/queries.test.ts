@@ -28,19 +28,24 @@ const partial = (value: Expected[string], colour: string) => [{ name: 'coverage 
 const series = (values: Expected) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
 const changes: Expected[] = [
-  { Node: 'a2', Control: '4.2.2', From: 'PASS', To: 'ERROR', Title: /authorise/, When: lately },
+  { Node: 'a2', Control: '4.2.2', From: 'PASS', To: 'ERROR', Title: /authorization mode/, When: lately },
   { Node: 'a3', Control: '4.2.1', From: 'PASS', To: 'FAIL', Title: /anonymous/, When: lately },
+  ...['5.2.2', '5.2.6'].map((Control) => ({ Node: '_cluster', Control, From: 'PASS', To: 'WARN' })),
 ];
+const namespaces = ['default', 'kube-node-lease', 'kube-public', 'kube-system', 'shop'];
+const oneIn = (Control: string, some: string[]) =>
+  some.map((Namespace) => ({ Control, Namespace, Status: 'WARN', Offenders: 1 }));
 
 // Each of three workers has 17 PASS, 2 FAIL (one waived) and 6 measured WARN, and two of those passes are lost.
-// The cluster-wide checks have 4 PASS, 7 measured WARN and 23 manual ones.
+// The cluster-wide checks have 23 PASS, 5 measured WARN and 6 manual ones.
 const overview: Record<string, Expected[]> = {
-  Passing: partial(53 / 83, 'red'),
+  Passing: partial(72 / 100, 'red'),
   Coverage: partial(3 / 4, 'red'),
   'Oldest result': partial(recent, 'orange'),
   'Failing controls': partial(2, 'red'),
-  'Regressed controls': partial(2, 'red'),
+  'Regressed controls': partial(4, 'red'),
   'Inconclusive controls': partial(1, 'purple'),
+  'Unconfirmed kubelets': [{ Nodes: 3, 'Why, and the cure': 'not_asked' }],
   'Failing controls, by nodes affected': [
     { Control: '4.1.1', Nodes: 3, Title: /kubelet service file/, Benchmark: 'cis-1.12', Target: 'node' },
     { Control: '4.2.1', Nodes: 1, Title: /anonymous/ },
@@ -49,12 +54,33 @@ const overview: Record<string, Expected[]> = {
     '4.1 Files on the node (cis-1.12)': 18 / 27,
     '4.2 Kubelet (cis-1.12)': 28 / 42,
     '4.3 kube-proxy (cis-1.12)': 1,
-    '5.1 Roles and service accounts (cis-1.12)': 2 / 6,
-    '5.2 Pod security (cis-1.12)': 2 / 5,
+    '5.1 Roles and service accounts (cis-1.12)': 11 / 12,
+    '5.2 Pod security (cis-1.12)': 9 / 12,
+    '5.3 Network (cis-1.12)': 0,
+    '5.4 Secrets (cis-1.12)': 1,
+    '5.6 Workloads (cis-1.12)': 1,
   }),
-  'Passing and coverage': series({ Passing: 53 / 83, Coverage: 3 / 4 }),
-  'Results that do not pass': series({ FAIL: 4, ERROR: 1, WARN: 25, WAIVED: 3 }),
+  'Failing controls, by group': [
+    { Control: '4.1.1', Group: 'pool-a', Failing: 3, Of: 3 },
+    { Control: '4.2.1', Group: 'pool-a', Failing: 1, Of: 3 },
+  ],
+  'Offenders, by namespace': [
+    ...oneIn('5.1.5', [...namespaces, 'audit']),
+    ...oneIn('5.2.1', namespaces),
+    ...oneIn('5.3.2', [...namespaces, 'audit']),
+    { Control: '5.2.2', Namespace: 'shop', Severity: 'high', Offenders: 1, Title: /Privileged/ },
+    ...oneIn('5.2.6', ['shop']),
+  ],
+  'Passing and coverage': series({ Passing: 72 / 100, Coverage: 3 / 4 }),
+  'Results that do not pass': series({ FAIL: 4, ERROR: 1, WARN: 23, WAIVED: 3 }),
   'Changes in the last 24 hours': changes,
+  'New offenders in the last 24 hours': ['5.2.2', '5.2.6'].map((Control) => ({
+    Control,
+    Namespace: 'shop',
+    Kind: 'Pod',
+    Name: 'debug',
+    Age: recent,
+  })),
   'Odd nodes': [
     { Node: 'a2', Group: 'pool-a', 'Group size': 3, Control: '4.2.2', Status: 'ERROR' },
     { Node: 'a3', Group: 'pool-a', 'Group size': 3, Control: '4.2.1', Status: 'FAIL' },
@@ -93,12 +119,12 @@ const drillDown: Record<string, Expected[]> = {
   ],
   Findings: [
     ...stockFindings,
-    { Node: 'a2', Control: '4.2.2', Status: 'ERROR', Title: /authorise/ },
+    { Node: 'a2', Control: '4.2.2', Status: 'ERROR', Title: /authorization mode/ },
     { Node: 'a3', Control: '4.2.1', Status: 'FAIL', Title: /anonymous/ },
   ],
   'Changes in the last 24 hours': changes,
   Nodes: [
-    { Node: '_cluster', State: 'fresh', PASS: 4, FAIL: 0, WARN: 30 },
+    { Node: '_cluster', State: 'fresh', PASS: 23, FAIL: 0, WARN: 11 },
     { Node: 'a1', ...worker, PASS: 17, FAIL: 1, ERROR: 0 },
     { Node: 'a2', ...worker, PASS: 16, FAIL: 1, ERROR: 1 },
     { Node: 'a3', ...worker, PASS: 16, FAIL: 2, ERROR: 0 },
@@ -112,7 +138,7 @@ const drillDown: Record<string, Expected[]> = {
     { Control: '5.1.7', WARN: 1, Check: 'manual', Target: 'policies' },
     ...Array(55).fill({ Title: /\w/, Remedy: /\w/ }),
   ],
-  'Results over time': series({ PASS: 53, FAIL: 4, ERROR: 1, WARN: 48, WAIVED: 3, INFO: 0 }),
+  'Results over time': series({ PASS: 72, FAIL: 4, ERROR: 1, WARN: 29, WAIVED: 3, INFO: 0 }),
 };
 
 for (const cluster of ['one-replica', 'two-replicas', 'detail-failing', '']) {
@@ -184,7 +210,7 @@ test.serial('with all clusters chosen, the numbers add up and the rows stay apar
 test.serial('choosing a target, a control or a node narrows the panels to it', async (t) => {
   const cluster = 'two-replicas';
   shows(t, (await read('overview', { cluster, target: 'policies' })).panels, {
-    Passing: partial(4 / 11, 'red'),
+    Passing: partial(23 / 28, 'orange'),
     'Failing controls': partial(0, 'orange'),
     'Odd nodes': [],
   });

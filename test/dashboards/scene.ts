@@ -1,4 +1,5 @@
 import { utimesSync } from 'node:fs';
+import { nodeTarget } from '../../tools/samples/node-target.js';
 import { sampleOutput } from '../../tools/samples/output.js';
 import { freePort } from '../../tools/sandbox/free-port.js';
 import { startPrometheus } from '../../tools/sandbox/prometheus.js';
@@ -16,9 +17,26 @@ const waivers = `waivers:
   - { id: leftover, controls: ['4.3.1'], benchmark: cis-1.12, reason: Mended since, owner: network, expires: ${inDays(5)} }
 `;
 
+/** Sound but for that. Its node pulls no image, so it stays. */
+const privilegedPod = {
+  metadata: { name: 'debug' },
+  spec: {
+    nodeName: 'broken',
+    automountServiceAccountToken: false,
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+    containers: [
+      {
+        name: 'shell',
+        image: 'shell',
+        securityContext: { privileged: true, capabilities: { drop: ['ALL'] } },
+      },
+    ],
+  },
+};
+
 /**
  * One cluster with a bit of everything: a pool of three nodes, of which a2 and a3 have regressed, a node that cannot
- * be scanned, a Windows node, the cluster-wide checks and two waivers. Two replicas serve it, and Prometheus sees it
+ * be scanned, a Windows node, the cluster-wide checks, a new privileged pod and two waivers. Two replicas serve it, and Prometheus sees it
  * four times: as the clusters `one-replica`, `two-replicas` and `detail-failing`, and with no `cluster` label.
  * The clusters `spotless` and `stale` are each one node that passes everything, today and a day ago.
  * Each process is added to `started`, so that it can be stopped even if a later step fails.
@@ -31,6 +49,7 @@ export async function startScene(sandbox: Sandbox, started: { stop(): Promise<vo
   };
   const inPool = (name: string) => ({ name, labels: { 'karpenter.sh/nodepool': 'pool-a' } });
   await sandbox.nodes.add(inPool('a1'));
+  await sandbox.admin.create('/api/v1/namespaces', { metadata: { name: 'shop' } });
   await sandbox.createNamespace('audit', { clusterTemplate: true });
   const common = ['--kubeconfig', sandbox.kubeconfig, '-n', 'audit', '--store', 'cluster'];
   const replica = [...common, '--leader-elect', '--waivers', tempFile('waivers.yaml', waivers)];
@@ -87,14 +106,18 @@ export async function startScene(sandbox: Sandbox, started: { stop(): Promise<vo
   sandbox.kubelets.behave('a3', { sample: { statuses: { '4.2.1': 'FAIL' } } });
   const { exitCode, stderr } = await runCli(['scan', ...common, '--node', 'a2', '--node', 'a3']);
   if (exitCode !== 0) throw new Error(stderr);
-  await untilCount('kube_bench_control_changed_timestamp_seconds offset 2s', 10);
+  await sandbox.admin.create('/api/v1/namespaces/shop/pods', privilegedPod);
+  await untilCount('kube_bench_offender_first_seen_timestamp_seconds{control="5.2.2"} offset 2s', 5);
+  await untilCount('kube_bench_control_changed_timestamp_seconds{target="node"} offset 2s', 10);
   await untilCount('kube_bench_node_scan_error offset 2s', 5);
 
   return { prometheus, spotless, untilCount };
 }
 
 function passingNode(age: number): string {
-  const path = tempFile('lone.json', sampleOutput().replace(/"status":"\w+"/g, '"status":"PASS"'));
+  const ids = nodeTarget.sections.flatMap(({ checks }) => checks.map(({ id }) => id));
+  const statuses = Object.fromEntries(ids.map((id) => [id, 'PASS' as const]));
+  const path = tempFile('lone.json', sampleOutput({ statuses, kubelet: 'agrees' }));
   const time = new Date(Date.now() - age);
   utimesSync(path, time, time);
   return path;

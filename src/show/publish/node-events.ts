@@ -53,9 +53,8 @@ function newRegressions(before: NodeView, after: NodeView): ControlChangeView[] 
   // A skipped node shows no changes, so its old ones would all look new.
   if (before.node.skip) return [];
   const seenUntil = before.changes.at(-1)?.at ?? -Infinity;
-  return after.changes.filter(
-    (change): change is ControlChangeView =>
-      change.at > seenUntil && change.kind === 'regressed' && change.to !== 'WAIVED',
+  return after.recentChanges.filter(
+    ({ at, kind, to }) => at > seenUntil && kind === 'regressed' && to !== 'WAIVED',
   );
 }
 

@@ -97,7 +97,10 @@ test('scan reads standard input, and prints a summary', async (t) => {
   });
   t.is(exitCode, 3);
   t.regex(stdout, /^stdin +fresh +\d+s +17 +2 +6 /m);
-  t.regex(stdout, /1 node: 1 scanned\.\nFAIL on 2 controls: 4\.1\.1, 4\.1\.9$/);
+  t.regex(
+    stdout,
+    /1 node: 1 scanned\.\nFAIL on 2 controls: 4\.1\.1, 4\.1\.9\nKubelet settings are unconfirmed on 1 of 1/,
+  );
 });
 
 test("a broken file neither hides its node's good one nor is hidden by it", async (t) => {

@@ -38,7 +38,7 @@ test.serial('status scans _cluster only for a control that may be there', async 
   const cluster = await scenario(t, sandbox, ['worker'], { clusterTemplate: true });
   t.regex((await cluster.run('status', '4.2.1')).stdout, /^4\.2\.1 PASS/);
   t.deepEqual(cluster.scanned(), ['worker']);
-  t.regex((await cluster.run('status', '5.1.1')).stdout, /^ {2}_cluster: WARN/m);
+  t.regex((await cluster.run('status', '5.1.1')).stdout, /^ {2}_cluster: PASS .*kube-bench said WARN/m);
   t.deepEqual(cluster.scanned(), ['_cluster', 'worker']);
 });
 

@@ -81,7 +81,9 @@ test.serial(
     t.true(pending(await leader.scrape()) > 0);
     t.is(await records(), 3);
 
+    const resumedAt = Date.now() / 1000;
     s3.resume();
+    await leader.until((scrape) => scrape.value('kube_bench_archive_write_timestamp_seconds') > resumedAt);
     await leader.kill('SIGTERM');
     await follower.until((scrape) => leads(scrape) && isWritten(scrape));
     await eventually(async () => (await records()) === 2);

@@ -82,7 +82,13 @@ test('the kube-bench format reads back as what was scanned, whatever waivers and
   const text = await cluster.report('kube-bench');
   const [{ results }] = await parsedRuns(sampleOutput(sample));
   t.deepEqual(await parsedRuns(text), [
-    { node: 'a', scannedAt: now - 2 * hour, image: 'docker.io/aquasec/kube-bench:v0.15.6', results },
+    {
+      node: 'a',
+      scannedAt: now - 2 * hour,
+      image: 'docker.io/aquasec/kube-bench:v0.15.6',
+      kubelet: 'not_asked',
+      results,
+    },
   ]);
   t.true(JSON.parse(text).every(({ stale }) => stale));
 });
