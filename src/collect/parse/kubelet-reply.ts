@@ -51,7 +51,8 @@ export class Replies {
     this.#after = undefined;
   }
 
+  /** Where replies follow their runs, the one before is an earlier run's, and must not mend this one's FAIL. */
   get latest(): KubeletReply | undefined {
-    return this.#leads ? (this.#before ?? this.#after) : (this.#after ?? this.#before);
+    return this.#leads ? (this.#before ?? this.#after) : this.#after;
   }
 }

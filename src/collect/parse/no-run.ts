@@ -39,7 +39,7 @@ export class NoRunExplainer {
       : { reason: 'no_results', message: `The output is ${this.#otherReport}.` };
   }
 
-  explain({ sawCut, stranger }: LatestRuns): Failure {
+  explain({ sawCut, stranger, replies }: LatestRuns): Failure {
     if (this.otherReport) return this.otherReport;
     if (stranger !== undefined && !sawCut) {
       return {
@@ -54,15 +54,16 @@ export class NoRunExplainer {
           'The output holds only a part of a run: it was cut off or damaged. Scan again, or save all of it. If the kubelet rotated the log, raise its containerLogMaxSize.',
       };
     }
-    return { reason: 'no_results', message: this.#whyNoResults() };
+    return { reason: 'no_results', message: this.#whyNoResults(typeof replies.latest === 'object') };
   }
 
-  #whyNoResults(): string {
+  #whyNoResults(hasReply: boolean): string {
     if (this.#lines === 0)
       return 'The output is empty. Check that kube-bench ran, and run it with --json and without --outputfile.';
     if (this.#otherFormat) return `The output is ${this.#otherFormat}.`;
-    const advice =
-      'The output holds no kube-bench results. Check that kube-bench ran, and run it with --json.';
+    const advice = hasReply
+      ? "The output holds a kubelet's reply, but no kube-bench results. The output of kube-bench --json must be beside it."
+      : 'The output holds no kube-bench results. Check that kube-bench ran, and run it with --json.';
     const line = this.#lastLine.slice(0, 2000);
     const mayBeEvidence = verboseLine.test(line) || /^[[\]{}"]|"\s*:|\\n|\ufffd|\0/.test(line);
     return mayBeEvidence

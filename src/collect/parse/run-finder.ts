@@ -137,6 +137,8 @@ export class RunFinder implements JsonListener {
   #isBetweenLines(text: string): boolean {
     const { open } = this.#scanner;
     if (open.length === 0 || !isForeign(text)) return false;
+    // A saved reply may lack its last line break, so that kube-bench's first words follow its brace.
+    if (open.length === 1 && text.startsWith('}')) return false;
     // What is open may itself be noise, and this line the start of a run.
     return !/[[{]\s*$/.test(text.slice(-64)) || open.some((container) => chapterIn(container) !== undefined);
   }

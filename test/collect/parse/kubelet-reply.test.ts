@@ -22,6 +22,7 @@ for (const [form, input] of Object.entries({
   'after the run': run + open,
   'with no line break': open + run,
   'pretty-printed': `${pretty(open)}\n${pretty(run)}`,
+  "pretty-printed, with kube-bench's warning on its last line": `${pretty(open)}Warning: no version\n${run}`,
   'after an array': `${array(sections)}\n${pretty(open)}`,
   'after loose sections': `${perLine(sections)}\n${open}`,
   'in one list with the run': `[${open},${run}]`,
@@ -69,6 +70,16 @@ test('in a log of many scans, the latest run has its own reply', async (t) => {
   t.is(await outcome(sound, run, refused, run), 'refused PASS');
   t.is(await outcome(sound, run, run), 'not_asked PASS');
   t.is(await outcome(open, sampleOutput({ role: 'policies' }), run), 'confirmed FAIL');
+});
+
+test("an earlier scan's reply does not mend a later FAIL", async (t) => {
+  const failing = sampleOutput({ statuses: { '4.2.1': 'FAIL' } });
+  t.is(await outcome(run, sound, failing), 'not_asked FAIL');
+  t.is(await outcome(sound, run, failing), 'not_asked FAIL');
+});
+
+test('a reply that was saved alone is named for what it is', async (t) => {
+  t.regex((await parse(pretty(sound))).failure.message, /kubelet's reply, but no kube-bench results/);
 });
 
 test('a reply confirms no node among several, and no run without the node target', async (t) => {
