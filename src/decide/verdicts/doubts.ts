@@ -77,13 +77,26 @@ function testedFileOf({ evidence }: Result): string | undefined {
   return /test -e (\/[^\s;]+)/.exec(evidence.audit)?.[1];
 }
 
+/** By a phrase of the title: what its evidence must not say. kube-bench tests only that some key is there, or is not `0`. */
+const opposites: readonly (readonly [title: RegExp, evidence: RegExp])[] = [
+  // In a file, `0s` stands for the default of four hours.
+  [/streaming-connection-idle-timeout/, /--streaming-connection-idle-timeout[= ]0[hms]?(?!\S)/],
+  [/pod PIDs/, /^[ \t]*"?podPidsLimit"?: *(?:-1|0)\b|--pod-max-pids[= ](?:-1|0)\b/m],
+  [/seccomp-default/, /^[ \t]*"?seccompDefault"?: *false|--seccomp-default=false/m],
+  [/peer-client-cert-auth/, /^peer-transport-security:\n(?: .*\n)*? +client-cert-auth: false/m],
+  [/peer-auto-tls/, /^peer-transport-security:\n(?: .*\n)*? +auto-tls: true/m],
+];
+
 /** kube-bench is content with one good line of many, and misreads a flag whose value follows a space. */
-function contradiction({ evidence: { actual, expected } }: Result): Doubt | undefined {
+function contradiction({ control, evidence: { actual, expected } }: Result): Doubt | undefined {
   const [, owner] = /^'(\w+:\w+)' is present$/.exec(expected) ?? [];
   const hasOtherOwner = owner && actual.match(/^[\w-]+:[\w-]+$/gm)?.some((line) => line !== owner);
   const allowsAll =
     expected.includes("does not have 'AlwaysAllow'") && /--authorization-mode[= ]\S*AlwaysAllow/.test(actual);
-  return hasOtherOwner || allowsAll
+  const saysOpposite = opposites.some(
+    ([title, opposite]) => title.test(control.title) && opposite.test(actual),
+  );
+  return hasOtherOwner || allowsAll || saysOpposite
     ? { unproven: 'kube-bench passed it, but its own evidence says otherwise.' }
     : undefined;
 }

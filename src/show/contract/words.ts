@@ -100,7 +100,7 @@ export function notesOn(finding: FindingJson): string[] {
       reported === 'WARN' &&
       !review &&
       `A ${auditError ? '' : 'measured '}WARN, enforced as FAIL`,
-    auditError && 'The audit was refused or did not run',
+    auditError && 'The audit was refused or did not run, or looked in the wrong place',
     failingSince && `Failing since ${utc(failingSince)}`,
   ].filter((note) => typeof note === 'string');
 }

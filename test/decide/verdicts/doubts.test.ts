@@ -135,6 +135,36 @@ test('a PASS that its own evidence contradicts is an ERROR', async (t) => {
   );
 });
 
+for (const [test_desc, wrong, right] of [
+  [
+    'streaming-connection-idle-timeout',
+    'x --streaming-connection-idle-timeout=0s',
+    'x --streaming-connection-idle-timeout=0h5m',
+  ],
+  [
+    'streaming-connection-idle-timeout',
+    'x --streaming-connection-idle-timeout 0 -v',
+    'streamingConnectionIdleTimeout: 0s',
+  ],
+  ['A limit on pod PIDs', 'podPidsLimit: -1', '# podPidsLimit: -1\npodPidsLimit: 1024'],
+  ['seccomp-default', '  "seccompDefault": false,', 'seccompDefault: true'],
+  [
+    'peer-auto-tls',
+    'peer-transport-security:\n  a: b\n  auto-tls: true',
+    'peer-transport-security:\n  a: b\nclient:\n  auto-tls: true',
+  ],
+  [
+    'peer-client-cert-auth',
+    'peer-transport-security:\n  client-cert-auth: false',
+    'peer-transport-security:\n  client-cert-auth: true',
+  ],
+]) {
+  test(`${JSON.stringify(wrong)} is no PASS of "${test_desc}"`, async (t) => {
+    const passes = [wrong, right].map((actual_value) => ['PASS', { test_desc, actual_value }]);
+    t.is(await judged(...passes), 'ERROR! PASS');
+  });
+}
+
 test('a WARN with no audit and no evidence measured nothing', async (t) => {
   const bare = { audit: undefined, actual_value: undefined, expected_result: undefined };
   const results = await resultsOf(

@@ -44,10 +44,10 @@ const nodes = {
   'kubeadm-values': [
     { ...allowsAll, streamingConnectionIdleTimeout: '0s' },
     'authorization streaming-timeout',
-    '4.2.2',
+    '4.2.2 4.2.5 4.2.13 4.2.14',
   ],
   'minimal-no-proxy': [{}, '', '4.1.2'],
-  'rke2-server': [openKubelet, `${opened} client-rotation`, '1.1.19 4.2.1 4.2.2 4.2.4 4.2.6 4.2.10'],
+  'rke2-server': [openKubelet, `${opened} client-rotation`, '1.1.19 2.5 2.6 4.2.1 4.2.2 4.2.4 4.2.6 4.2.10'],
   unreachable: [{}, 'kernel-defaults', ''],
 };
 
