@@ -38,6 +38,14 @@ export function pairScans(
         where(lacksTarget),
         'the new output has nothing to compare with a target of the old. Run the same targets of the same kind of benchmark.',
       ),
+      ...pairs
+        .filter((pair) => !lacksTarget(pair))
+        .flatMap((pair) => {
+          const ids = passesLeftOut(pair);
+          return ids.length > 0
+            ? `${pair.node}: the new output lacks ${someOf(ids)}, which passed. Run the same checks in both.`
+            : [];
+        }),
       ...problemOf(
         where(({ before, after }) => before.kubelet === 'confirmed' && after.kubelet !== 'confirmed'),
         "only the old output has the kubelet's own settings. Add its /configz reply to the new one.",
@@ -59,4 +67,13 @@ function lacksTarget({ before, after }: Pair): boolean {
   const compared = before.outcomes.filter((outcome) => outcomeIn(after.outcomes)(refOf(outcome)));
   const targets = new Set(compared.map(({ control }) => control.target));
   return before.outcomes.some(({ control }) => !targets.has(control.target));
+}
+
+/** Another benchmark may drop a control. The same one was run in part. */
+function passesLeftOut({ before, after }: Pair): string[] {
+  const benchmarks = new Set(after.outcomes.map(({ control }) => control.benchmark));
+  return before.outcomes
+    .filter(({ status, control }) => status === 'PASS' && benchmarks.has(control.benchmark))
+    .filter((outcome) => !outcomeIn(after.outcomes)(refOf(outcome)))
+    .map(({ control }) => control.id);
 }

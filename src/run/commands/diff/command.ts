@@ -8,7 +8,7 @@ export const diff: CommandDefinition = {
   kube-bench-exporter diff last-image.json new-image.json
   kube-bench-exporter diff last-image.json - --fail-on regressed --waivers waivers.yaml < new-image.json`,
   flags: [
-    { syntax: '--fail-on <kind>', help: 'regressed: exit 3 where a control that passed no longer does' },
+    { syntax: '--fail-on <kind>', help: 'regressed: exit 3 where a control that passed now fails' },
     jsonFlag,
   ],
   groups: ['Reading results', 'General'],

@@ -5,9 +5,10 @@ import * as value from '../../../core/config/values.js';
 import { ExpectedError, UsageError } from '../../../core/model/errors.js';
 import { bareNode } from '../../../core/model/node.js';
 import type { Scan } from '../../../core/model/record.js';
+import { oneLine, someOf } from '../../../core/model/text.js';
 import { changeView } from '../../../decide/view/changes.js';
 import type { Policy } from '../../../decide/view/policy.js';
-import { differences, pairScans } from '../../../keep/history/differences.js';
+import { differences, pairScans, type Pair } from '../../../keep/history/differences.js';
 import { describeChange } from '../../../show/contract/describe.js';
 import { diffText } from '../../../show/report/changes-text.js';
 import { terminalOf } from '../../../show/report/terminal.js';
@@ -36,10 +37,26 @@ export async function run(context: CommandContext): Promise<ExitCode> {
   if (json) await writeOutput(changes.map((change) => `${JSON.stringify(change)}\n`));
   else if (pairs.length > 0) await writeOutput(diffText(changes, pairs.length, terminalOf(process.stdout)));
   reportProblems(problems);
+  warnOfUnconfirmed(pairs);
 
   const hasRegressed = changes.some(({ kind, to }) => kind === 'regressed' && to !== 'WAIVED');
   if (failOn && hasRegressed) return exitCodes.findings;
   return problems.length > 0 ? exitCodes.failed : exitCodes.done;
+}
+
+/** An image that opens its kubelet in a drop-in makes no difference to kube-bench. */
+function warnOfUnconfirmed(pairs: readonly Pair[]): void {
+  const nodes = pairs
+    .filter(
+      ({ before, after }) => before.kubelet !== 'confirmed' && (after.kubelet ?? 'confirmed') !== 'confirmed',
+    )
+    .map(({ node }) => node);
+  if (nodes.length === 0) return;
+  console.error(
+    oneLine(
+      `warning: ${someOf(nodes)}: the kubelet's settings are unconfirmed, so a change in them may not show. Add its /configz reply to both outputs.`,
+    ),
+  );
 }
 
 /** An output that cannot be read whole is no ground for a comparison. */

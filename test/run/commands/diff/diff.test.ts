@@ -5,12 +5,15 @@ import { runCli } from '../../../support/cli.js';
 import { tempFile, tempFolder } from '../../../support/temp.js';
 
 const open = { '4.2.1': 'FAIL' };
+const part = JSON.parse(sampleOutput());
+part.Controls[0].tests.splice(1);
 const cwd = tempFolder({
   'old.json': sampleOutput(),
   'bad.json': sampleOutput({ statuses: { ...open, '4.1.9': 'PASS' } }),
   'next.json': sampleOutput({ benchmark: 'cis-1.13', statuses: open }),
   'cut.json': sampleOutput().slice(0, 5000),
   'policies.json': sampleOutput({ role: 'policies' }),
+  'part.json': JSON.stringify(part),
   'asked.json': sampleOutput({ kubelet: 'agrees' }),
   'drop-in.json': sampleOutput({ kubelet: 'open' }),
 });
@@ -28,7 +31,7 @@ test('a regression exits 3, and only when asked to', async (t) => {
     stdout,
     /^CHANGE +CONTROL +FROM +TO +DETAIL\nmended +4\.1\.9 +FAIL +PASS .*\nregressed +4\.2\.1 +PASS +FAIL .*\n\n2 differences: 1 regressed, 1 mended\.$/,
   );
-  t.like(await gate('old.json', 'bad.json'), { exitCode: 3, stdout, stderr: '' });
+  t.like(await gate('old.json', 'bad.json'), { exitCode: 3, stdout });
 });
 
 test('the same output passes, also from standard input as Windows saves it', async (t) => {
@@ -63,7 +66,11 @@ test('a new benchmark hides no regression, and names the waiver that it ends', a
 });
 
 test("the kubelet's reply counts, and its loss does not pass", async (t) => {
-  t.like(await gate('asked.json', 'drop-in.json'), { exitCode: 3 });
+  t.like(await gate('asked.json', 'drop-in.json'), { exitCode: 3, stderr: '' });
+  t.regex(
+    (await gate('old.json', 'old.json')).stderr,
+    /^warning: old: the kubelet's settings are unconfirmed/,
+  );
   const { exitCode, stderr } = await gate('asked.json', 'old.json');
   t.is(exitCode, 1);
   t.regex(stderr, /only the old output has the kubelet's own settings/);
@@ -74,6 +81,7 @@ test('what cannot be compared never passes the gate', async (t) => {
     ['cut.json', /cut\.json: /],
     ['none.json', /no such file/],
     ['policies.json', /nothing to compare/],
+    ['part.json', /part: the new output lacks 4\.2\.1, .*which passed/],
   ]) {
     const { exitCode, stderr } = await gate('old.json', file);
     t.is(exitCode, 1, file);
