@@ -21,6 +21,8 @@ interface Source {
   readonly cluster: string | undefined;
   /** The nodes that it last spoke for, with their results' times. */
   readonly times: ReadonlyMap<string, number>;
+  /** By node, the targets that it has results of, and whether any of them fails. */
+  readonly targets: ReadonlyMap<string, ReadonlyMap<string, boolean>>;
   readonly isBroken: boolean;
 }
 
@@ -28,7 +30,7 @@ const mostFilesHeld = 200;
 
 /** The `file` strategy. The files are both the results and the list of nodes. */
 export class FileCollector implements Inventory {
-  /** Files that were taken for one node, and may be several. */
+  /** Files that were taken for reruns of one node, and may not be. */
   readonly clashes: string[] = [];
   /** The `cluster_name` of the files that have one. */
   cluster?: string;
@@ -110,8 +112,9 @@ export class FileCollector implements Inventory {
     for (const source of sources.filter(({ isBroken }) => !isBroken)) {
       for (const [name, at] of source.times) {
         const [rival] = owners.get(name) ?? [];
-        if (rival) this.#noteRivals(name, rival.file, source.file);
-        if (!rival || at >= (rival.times.get(name) ?? 0)) owners.set(name, [source]);
+        const isLater = !rival || at >= (rival.times.get(name) ?? 0);
+        if (rival) this.#noteRivals(name, isLater ? rival : source, isLater ? source : rival);
+        if (isLater) owners.set(name, [source]);
       }
     }
     for (const source of sources.filter(({ isBroken }) => isBroken)) {
@@ -120,13 +123,11 @@ export class FileCollector implements Inventory {
     return owners;
   }
 
-  #noteRivals(node: string, one: InputFile, other: InputFile): void {
-    const message = `${one.path} and ${other.path} both hold node ${node}, and only the later result counts.`;
-    // A folder for each node, with the same file name in all, is as likely as a folder for each day.
-    const isClash = one.node === node && other.node === node && dirname(one.path) !== dirname(other.path);
-    const cure = isClash ? ' If they are different nodes, name each file after its node.' : '';
-    if (isClash) this.clashes.push(message + cure);
-    this.#settings.log.warn(message + cure);
+  #noteRivals(node: string, earlier: Source, later: Source): void {
+    const message = `${earlier.file.path} and ${later.file.path} both hold node ${node}, and only the later result counts.`;
+    const clash = clashOf(node, earlier, later);
+    if (clash) this.clashes.push(`${message} ${clash}`);
+    this.#settings.log.warn(clash ? `${message} ${clash}` : message);
   }
 
   async #readFile(file: InputFile): Promise<FileReading> {
@@ -144,7 +145,31 @@ export class FileCollector implements Inventory {
 
 function sourceOf(file: InputFile, { attempts, cluster }: FileReading): Source {
   const times = new Map([...attempts].map(([name, attempt]) => [name, 'at' in attempt ? attempt.at : 0]));
-  return { file, cluster, times, isBroken: [...attempts.values()].some((attempt) => 'failure' in attempt) };
+  const targets = new Map([...attempts].map(([name, attempt]) => [name, targetsOf(attempt)]));
+  const isBroken = [...attempts.values()].some((attempt) => 'failure' in attempt);
+  return { file, cluster, times, targets, isBroken };
+}
+
+function targetsOf(attempt: Attempt): Map<string, boolean> {
+  const fails = new Map<string, boolean>();
+  for (const { control, status } of 'results' in attempt ? attempt.results : [])
+    fails.set(control.target, fails.get(control.target) === true || status === 'FAIL' || status === 'ERROR');
+  return fails;
+}
+
+/** Why the later file may be no rerun of the earlier, and the cure. */
+function clashOf(node: string, earlier: Source, later: Source): string | undefined {
+  const [one, other] = [earlier.file, later.file];
+  // A folder for each node, with the same file name in all, is as likely as a folder for each day.
+  if (one.node === node && other.node === node && dirname(one.path) !== dirname(other.path))
+    return 'If they are different nodes, name each file after its node.';
+  const [lost] =
+    [...(earlier.targets.get(node) ?? [])].find(
+      ([target, fails]) => fails && !later.targets.get(node)?.has(target),
+    ) ?? [];
+  return lost === undefined
+    ? undefined
+    : `It lacks the target ${lost}, which fails in the earlier. Put both runs in one file.`;
 }
 
 /** Every cluster has a `_cluster`, and many a `worker-1`. One would replace the other. */

@@ -63,6 +63,21 @@ test("two clusters' exports are refused, by name", async (t) => {
   t.regex(stderr, /a\.json is of cluster "prod", and .*b\.json of cluster "test"/);
 });
 
+test("a later file of other targets does not drop a node's FAIL unnoticed", async (t) => {
+  const run = (day, sample) =>
+    JSON.stringify(
+      JSON.parse(sampleOutput(sample)).Controls.map((section) => ({
+        ...section,
+        node_name: 'worker-1',
+        scanned_at: `2026-01-0${day}`,
+      })),
+    );
+  const folder = tempFolder({ 'a.json': run(2, { role: 'policies' }), 'b.json': run(1) });
+  const { exitCode, stderr } = await report(folder, '--fail-on', 'FAIL');
+  t.is(exitCode, 1);
+  t.regex(stderr, /b\.json and .*a\.json both hold node worker-1.* lacks the target node, which fails/);
+});
+
 test('a file whose version kube-bench may have guessed is read, with a warning', async (t) => {
   const { exitCode, stderr } = await report(tempFile('a.json', sampleOutput({ detectedVersion: '1.18' })));
   t.is(exitCode, 0);

@@ -8,8 +8,11 @@ import type { StoredView } from '../stored-view.js';
 /** An empty report, or an empty list of changes, would read as good news. */
 export function requireResults({ view, source }: StoredView): void {
   if (view.controls.length > 0) return;
-  const cure = 'Run kube-bench-exporter scan, or give saved kube-bench output with --input.';
-  throw new ExpectedError(`There are no results in ${source}. ${cure}${gapLines(coverageOf(view))}`);
+  // Where a scan or a file failed, its own message has the cure.
+  const cure = view.nodes.some(({ error }) => error)
+    ? ''
+    : ' Run kube-bench-exporter scan, or give saved kube-bench output with --input.';
+  throw new ExpectedError(`There are no results in ${source}.${cure}${gapLines(coverageOf(view))}`);
 }
 
 export function gapLines({ gaps }: Summary['coverage']): string {
