@@ -5,7 +5,7 @@ import { severities } from '../../core/model/offender.js';
 import { scanStatuses } from '../../core/model/status.js';
 
 // As docs/records.md describes it. Format 2 only adds to format 1, so one schema reads both. What users have
-// stored must stay readable: a change here needs a new number, and a sample in test/fixtures/records.
+// stored must stay readable: a change here needs a new number, and a sample in test/fixtures/stores.
 
 export const recordFormat = 2;
 

@@ -12,6 +12,8 @@ import { Store } from '../../../src/keep/store/store.js';
 import { loadOptions } from '../../../src/core/config/load-options.js';
 import { policyFrom } from '../../../src/run/session/policy.js';
 import { withSettings } from '../../../src/run/session/shared-settings.js';
+import { listChanges } from '../../../src/show/analysis/changes.js';
+import { listEpisodes } from '../../../src/show/analysis/episodes.js';
 import { describeChange } from '../../../src/show/contract/describe.js';
 import { renderReport } from '../../../src/show/report/formats.js';
 import { prepareReport } from '../../../src/show/report/report.js';
@@ -19,7 +21,7 @@ import { testNeeding } from '../../support/needs.js';
 import { useSandbox } from '../../support/sandbox.js';
 import { tempFolder } from '../../support/temp.js';
 
-// Both stores, and what `report` and `changes` made of them, as commit f6237e2 wrote them. Never made anew.
+// Stores as each format's first release wrote them, and what `report` and `changes` made of them. Never made anew.
 const sample = (name) => readFileSync(`test/fixtures/stores/format-1/${name}`, 'utf8');
 const maps = JSON.parse(sample('cluster.json'));
 const pools = { steady: 'general', regressed: 'general', switched: 'pci', broken: 'pci' };
@@ -28,6 +30,14 @@ const { signal } = new AbortController();
 
 const test = await testNeeding('control-plane');
 const sandbox = useSandbox(test);
+
+async function reportsAsItDid(t, view, store, rows) {
+  let csv = '';
+  for await (const text of renderReport('csv', await prepareReport(view, store.evidence))) csv += text;
+  const read = parse(csv, { columns: true, bom: true });
+  t.is(read.length, rows.length);
+  t.like(read, rows);
+}
 
 async function answersAsItDid(t, kind, store, settings) {
   await store.load({ follow: false, signal });
@@ -45,11 +55,7 @@ async function answersAsItDid(t, kind, store, settings) {
   };
   const view = viewResults({ ...results, policy: () => policy }, Date.parse(rows[0].generated_at));
 
-  let csv = '';
-  for await (const text of renderReport('csv', await prepareReport(view, store.evidence))) csv += text;
-  const read = parse(csv, { columns: true, bom: true });
-  t.is(read.length, rows.length);
-  t.like(read, rows);
+  await reportsAsItDid(t, view, store, rows);
   t.like(
     view.nodes.flatMap(({ name, changes }) => changes.map((change) => describeChange(name, change))),
     sample(`${kind}-changes.jsonl`).trim().split('\n').map(JSON.parse),
@@ -75,4 +81,40 @@ test('a cluster store of the first release opens whole, with its settings and wa
   t.teardown(() => api.close());
   const anchor = await Anchor.find(api, 'released', 'kube-bench', false, signal);
   await answersAsItDid(t, 'cluster', new Store(clusterBackend(api, anchor, log), log), anchor.settings);
+});
+
+test('records of format 2 and a history of format 1 open whole', async (t) => {
+  const saved = (name) => readFileSync(`test/fixtures/stores/format-2/${name}`, 'utf8');
+  const linesOf = (name) => saved(name).trim().split('\n').map(JSON.parse);
+  const folder = tempFolder();
+  cpSync('test/fixtures/stores/format-2/dir', folder, { recursive: true });
+  const store = new Store(dirBackend(folder, log), log);
+  await store.load({ follow: false, signal });
+
+  const { options } = await loadOptions({}, {});
+  const policy = await policyFrom(options, 'sample', parseWaivers(saved('waivers.yaml'), 'waivers'));
+  const nodes = [...store.records.values()].map(({ node: name, uid, group }) => [
+    name,
+    { ...bareNode(name), uid, group: group ?? 'edge' },
+  ]);
+  const rows = parse(saved('dir-report.csv').trimEnd(), { columns: true, bom: true });
+  const inventory = { nodes: new Map(nodes), known: true };
+  const view = viewResults(
+    {
+      cluster: 'sample',
+      inventory,
+      records: store.records,
+      policy: () => policy,
+      history: () => store.history,
+    },
+    Date.parse(rows[0].generated_at),
+  );
+
+  await reportsAsItDid(t, view, store, rows);
+  const changes = await listChanges(view, { since: 0 });
+  t.like(
+    changes.map(({ node, change, group }) => describeChange(node, change, group)),
+    linesOf('dir-changes.jsonl'),
+  );
+  t.like(listEpisodes(view, { since: 0 }), linesOf('dir-episodes.jsonl'));
 });
