@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { parse as parseYaml } from 'yaml';
@@ -58,15 +58,22 @@ test('reviews draft writes what is still to do, and a filled-in entry decides it
 
   writeFileSync(
     join(cwd, 'w.yaml'),
-    waiverText() + draft.stdout.replace('TODO', 'fail').replaceAll('TODO', 'ours'),
+    waiverText().trimEnd() + draft.stdout.replace('TODO', 'fail').replaceAll('TODO', 'ours'),
   );
   const reading = ['--input', 'results', '--waivers', 'w.yaml'];
   t.is((await runCli(['status', '4.3.1', '--fail-on', 'FAIL', ...reading], { cwd })).exitCode, 3);
-  t.is((await runCli(['reviews', 'draft', ...reading], { cwd })).stdout, 'reviews: []');
+  t.is((await runCli(['reviews', 'draft', ...reading], { cwd })).stdout, '');
   t.regex(
     (await runCli(['waivers', 'check', 'w.yaml', '--input', 'results'], { cwd })).stdout,
     /4\.3\.1 .*matches 2 results\n.*1 waiver, 1 review,/,
   );
+
+  const expired = readFileSync(join(cwd, 'w.yaml'), 'utf8').replace(
+    /(reviewed|expires): .*/g,
+    '$1: 2020-01-31',
+  );
+  writeFileSync(join(cwd, 'w.yaml'), expired);
+  t.regex((await runCli(['reviews', 'draft', ...reading], { cwd })).stderr, /first "reviews:" list/);
 });
 
 test('a draft is printed, but exits 1, when a node has no result', async (t) => {

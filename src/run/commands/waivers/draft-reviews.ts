@@ -11,12 +11,14 @@ export function run(context: CommandContext): Promise<ExitCode> {
   return printDraft(context, (view, expires) => {
     const entries = reviewEntries(view, dayOf(view.at), expires);
     const taken = view.reviews.map(({ review }) => review.id);
+    // It is appended to a file, which may lack its last newline, and may have the key already.
+    if (entries.length === 0)
+      return { text: taken.length > 0 ? '' : '\nreviews: []\n', said: 'Nothing is left to review.' };
+    const joining =
+      taken.length > 0 ? ' Move them into the file\'s first "reviews:" list, and delete the second.' : '';
     return {
-      text: draftText('reviews', advice, entries, taken),
-      said:
-        entries.length === 0
-          ? 'Nothing is left to review.'
-          : `Drafted ${plural(entries.length, 'review')}. Fill in each verdict, reason and reviewer.`,
+      text: `\n${draftText('reviews', advice, entries, taken)}`,
+      said: `Drafted ${plural(entries.length, 'review')}. Fill in each verdict, reason and reviewer.${joining}`,
     };
   });
 }
