@@ -44,6 +44,13 @@ export function listOffenders(view: Pick<ClusterView, 'nodes'>, filter: Offender
   };
 }
 
+/** The open ones that a filter by namespace may hide: far past the limit, even their namespaces are not kept. */
+export function countUnplaced(view: Pick<ClusterView, 'nodes'>, filter: OffenderFilter): number {
+  if (!filter.namespace) return 0;
+  const { omitted } = listOffenders(view, { ...filter, namespace: undefined, status: openStatuses });
+  return omitted.reduce((sum, { namespace, count }) => (namespace === '' ? sum + count : sum), 0);
+}
+
 /** One control's, the most urgent first. */
 export function offendersOf({ control, offenders }: Finding): OffenderList {
   const id = describeId(control);

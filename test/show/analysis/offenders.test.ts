@@ -1,5 +1,5 @@
 import test from 'ava';
-import { listOffenders, openStatuses } from '../../../src/show/analysis/offenders.js';
+import { countUnplaced, listOffenders, openStatuses } from '../../../src/show/analysis/offenders.js';
 import { summarize } from '../../../src/show/analysis/summary.js';
 import { decisions } from '../../decide/view/decided.js';
 import { nodeView } from '../metrics/views.js';
@@ -27,6 +27,19 @@ test('the summary counts offenders that were not kept, and has no count where no
     EXPECTED: 1,
   });
   t.is(summarize(viewOf([nodeView('a')]), []).offenderCounts, undefined);
+});
+
+test('offenders whose namespace was not kept may be in any that is asked about', (t) => {
+  const omitted = ['', 'other'].map((namespace) => ({
+    rule: 'privileged',
+    severity: 'high',
+    namespace,
+    count: 40,
+  }));
+  const unplaced = (filter) => countUnplaced(decidedView({ offenders, omitted }), filter);
+  t.is(unplaced({ namespace: ['shop'] }), 40);
+  t.is(unplaced({ namespace: ['shop'], control: ['5.1.1'] }), 0);
+  t.is(unplaced({}), 0);
 });
 
 test('a manual control is reviewed only once it is on every node, and a waiver is no review', (t) => {

@@ -3,11 +3,12 @@ import * as value from '../../../core/config/values.js';
 import { ExpectedError, UsageError } from '../../../core/model/errors.js';
 import { firstUnmatched } from '../../../core/model/globs.js';
 import { severities } from '../../../core/model/offender.js';
-import { oneLine, someOf } from '../../../core/model/text.js';
+import { oneLine, plural, someOf } from '../../../core/model/text.js';
 import type { ClusterView } from '../../../decide/view/cluster-view.js';
 import { matchesControl } from '../../../show/analysis/filter.js';
 import {
   countListed,
+  countUnplaced,
   listOffenders,
   objectFindings,
   openStatuses,
@@ -47,6 +48,11 @@ export function run(context: CommandContext): Promise<ExitCode> {
     );
 
     const doubts = doubtsOf(view, control);
+    const unplaced = countUnplaced(view, filter);
+    if (unplaced > 0)
+      doubts.push(
+        `No namespace is known for ${plural(unplaced, 'offender')} past the limit of what is kept, so there may be more.`,
+      );
     for (const line of [...omittedLines(omitted), ...doubts]) console.error(`warning: ${oneLine(line)}`);
     const trips = ({ status }: { status: string }): boolean => status === 'FAIL' || status === failOn;
     if (failOn && [...offenders, ...omitted].some(trips)) return exitCodes.findings;
