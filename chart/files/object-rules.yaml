@@ -37,21 +37,6 @@ cluster:
       - apps
     resources:
       - replicasets
-    verbs:
-      - list
-      - watch
-  - apiGroups:
-      - batch
-    resources:
-      - jobs
-    verbs:
-      - list
-      - watch
-default:
-  - apiGroups:
-      - apps
-    resources:
-      - deployments
       - daemonsets
       - statefulsets
     verbs:
@@ -60,7 +45,16 @@ default:
   - apiGroups:
       - batch
     resources:
+      - jobs
       - cronjobs
+    verbs:
+      - list
+      - watch
+default:
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
     verbs:
       - list
       - watch

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Follower, KubeObject, ListOptions } from '../../core/kube/api.js';
-import type { ClusterObjects } from '../../decide/verdicts/objects/cluster-objects.js';
+import type { ClusterObjects, Workload } from '../../decide/verdicts/objects/cluster-objects.js';
 import * as keep from './keep.js';
 import type { WatchedKind } from './kinds.js';
 import { topOf, type Owner } from './owners.js';
@@ -21,7 +21,7 @@ export class KeptObjects {
 
   #hasNews = true;
   readonly #podGroups = new PodGroups(
-    (uid) => this.#owners.find((some) => some.has(uid))?.get(uid) ?? this.#formerOwners.get(uid),
+    (uid) => this.#replicaSets.get(uid) ?? this.#jobs.get(uid) ?? this.#formerOwners.get(uid),
   );
   readonly #accounts = this.#shelve(['ServiceAccount'], keep.account);
   readonly #namespaces = this.#shelve(['Namespace'], keep.namespace, { metadataOnly });
@@ -29,12 +29,10 @@ export class KeptObjects {
   readonly #roles = this.#shelve(['Role', 'ClusterRole'], keep.role);
   readonly #bindings = this.#shelve(['RoleBinding', 'ClusterRoleBinding'], keep.binding);
   readonly #requestsForMasters = this.#shelve(['CertificateSigningRequest'], keep.requestForMasters);
-  readonly #inDefault = this.#shelve(
-    ['Deployment', 'DaemonSet', 'StatefulSet', 'CronJob', 'Service', 'ConfigMap'],
-    keep.named,
-    { metadataOnly },
-  );
-  readonly #owners = (['ReplicaSet', 'Job'] as const).map((kind) => this.#shelveOwners(kind));
+  readonly #controllers = this.#shelve(['DaemonSet', 'StatefulSet', 'CronJob'], keep.named, { metadataOnly });
+  readonly #inDefault = this.#shelve(['Deployment', 'Service', 'ConfigMap'], keep.named, { metadataOnly });
+  readonly #replicaSets = this.#shelveOwners('ReplicaSet');
+  readonly #jobs = this.#shelveOwners('Job');
   /** Deleted since `settle` was last called. Their pods may yet be heard of. */
   readonly #formerOwners = new Map<string, Owner>();
 
@@ -61,7 +59,9 @@ export class KeptObjects {
 
   /** What it gives is not changed by later events. */
   read(): Omit<ClusterObjects, 'isOwn'> {
+    const controllers = this.#controllers();
     return {
+      controllers: [...controllers, ...this.#replicaSets.values()],
       pods: this.#podGroups.shown(),
       accounts: this.#accounts(),
       namespaces: this.#namespaces(),
@@ -69,7 +69,7 @@ export class KeptObjects {
       roles: this.#roles(),
       bindings: this.#bindings(),
       requestsForMasters: this.#requestsForMasters(),
-      inDefault: this.#inDefault(),
+      inDefault: [...this.#inDefault(), ...controllers.filter(({ namespace }) => namespace === 'default')],
     };
   }
 
@@ -91,11 +91,13 @@ export class KeptObjects {
     return () => shelves.flatMap((items) => [...items.values()]);
   }
 
-  #shelveOwners(kind: WatchedKind): ReadonlyMap<string, Owner> {
+  #shelveOwners(kind: WatchedKind): ReadonlyMap<string, Workload> {
     const { items, intake } = shelf(
       (object: KubeObject) => topOf(object, kind),
       (after, before, uid) => {
-        if (before && !after) this.#formerOwners.set(uid, before);
+        if (!before || after) return;
+        this.#formerOwners.set(uid, before);
+        this.#hasNews ||= kind === 'ReplicaSet';
       },
     );
     this.intakes.push({ ...intake, kind, metadataOnly });

@@ -16,10 +16,11 @@ export const watchedKinds = {
   // These two lead from a pod to its Deployment or CronJob.
   ReplicaSet: { apiVersion: 'apps/v1', plural: 'replicasets' },
   Job: { apiVersion: 'batch/v1', plural: 'jobs' },
+  // These tell a workload that rests from one that is deleted. For a Deployment, its ReplicaSets do.
+  DaemonSet: { apiVersion: 'apps/v1', plural: 'daemonsets' },
+  StatefulSet: { apiVersion: 'apps/v1', plural: 'statefulsets' },
+  CronJob: { apiVersion: 'batch/v1', plural: 'cronjobs' },
   Deployment: { apiVersion: 'apps/v1', plural: 'deployments', namespace: 'default' },
-  DaemonSet: { apiVersion: 'apps/v1', plural: 'daemonsets', namespace: 'default' },
-  StatefulSet: { apiVersion: 'apps/v1', plural: 'statefulsets', namespace: 'default' },
-  CronJob: { apiVersion: 'batch/v1', plural: 'cronjobs', namespace: 'default' },
   Service: { apiVersion: 'v1', plural: 'services', namespace: 'default' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps', namespace: 'default' },
 } satisfies Record<string, Collection>;

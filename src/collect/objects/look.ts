@@ -23,7 +23,12 @@ export async function lookAt(
   for (const offender of findOffenders({ ...objects, isOwn: ownedBy(installation) })) {
     if (offenders.push(offender) % 256 === 0) await pace();
   }
-  return { ...times, offenders, withPods: new Set(objects.pods.map(workloadKey)) };
+  return {
+    ...times,
+    offenders,
+    withPods: new Set(objects.pods.map(workloadKey)),
+    controllers: new Set(objects.controllers.map(workloadKey)),
+  };
 }
 
 /** Whoever may edit the template may run anything on any node, so its word is as good as any. */

@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../core/kube/api.js';
+import type { Workload } from '../../decide/verdicts/objects/cluster-objects.js';
 
 export interface Owner {
   readonly kind: string;
@@ -12,9 +13,9 @@ export function ownerOf({ metadata }: KubeObject): (Owner & { uid: string }) | u
 }
 
 /** Of a ReplicaSet or a Job: what made it, else itself. */
-export function topOf(object: KubeObject, kind: string): Owner {
+export function topOf(object: KubeObject, kind: string): Workload {
   const top = ownerOf(object) ?? { kind, name: object.metadata.name };
-  return { kind: top.kind, name: top.name };
+  return { namespace: object.metadata.namespace ?? '', kind: top.kind, name: top.name };
 }
 
 /** What a pod's own fields say of its top controller. Where they give `via`, that object knows better. */

@@ -21,6 +21,8 @@ export interface Offenders {
   readonly present: readonly OffenderView[];
   /** New ones that are gone again. They fail nothing. */
   readonly gone: readonly OffenderView[];
+  /** Workloads that have no pod just now. They fail nothing, and are not mended. */
+  readonly idle: readonly OffenderView[];
   /** Counted, but not kept. */
   readonly omitted: readonly (OmittedOffenders & Standing)[];
 }
@@ -48,9 +50,11 @@ export function viewOffenders(objects: ObjectChecks, context: OffenderContext): 
       });
   // Who was not kept is unknown, so only a waiver of the whole control can cover them.
   const whole = waivers.find((waiver) => !namesOffenders(waiver));
+  const gone = viewAll(objects.gone);
   return {
     present: viewAll(objects.offenders),
-    gone: viewAll(objects.gone).filter(({ isNew }) => isNew),
+    gone: gone.filter(({ isNew }) => isNew),
+    idle: gone.filter(({ idleSince }) => idleSince !== undefined),
     omitted: objects.omitted
       .filter((some) => some.rule === rule)
       .map((some) => ({ ...some, ...standing(some, whole) })),

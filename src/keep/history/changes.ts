@@ -6,6 +6,8 @@ import { isFailing } from '../../core/model/status.js';
 
 const mostChanges = 500;
 const mostOffenderChanges = 1000;
+/** Kept besides, since each short-lived pod of a build farm makes a dozen lesser ones. */
+const mostGraveChanges = 500;
 
 /** A switch of benchmark is one entry, and the changes of the controls that both benchmarks have. */
 export function changesBetween(before: readonly Outcome[], after: readonly Outcome[], at: number): Change[] {
@@ -96,6 +98,9 @@ export function bounded(changes: readonly Change[], outcomes: readonly Outcome[]
     ...standingRegressions(young).filter(({ control }) => stillFails(control)),
     ...young.filter(({ kind }) => kind !== 'offender').slice(-mostChanges),
     ...young.filter(({ kind }) => kind === 'offender').slice(-mostOffenderChanges),
+    ...young
+      .filter((one) => one.kind === 'offender' && one.offender.severity === 'high')
+      .slice(-mostGraveChanges),
   ]);
   return young.filter((change) => kept.has(change));
 }

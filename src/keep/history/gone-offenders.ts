@@ -1,4 +1,5 @@
 import { offenderKey, severities, type Offender } from '../../core/model/offender.js';
+import { workloadKey } from '../../decide/verdicts/objects/workload-offenders.js';
 
 const day = 24 * 3_600_000;
 /** Longer than a monthly CronJob waits. */
@@ -9,10 +10,14 @@ const mostGone = 2000;
 const neverIdle =
   /^(?:Pod|Namespace|Service|ServiceAccount|ConfigMap|CertificateSigningRequest|(?:Cluster)?Role(?:Binding)?)$/;
 
+/** Kinds whose deletion is seen. */
+const watched = /^(?:Deployment|DaemonSet|StatefulSet|CronJob)$/;
+
 interface Circumstances {
   readonly at: number;
   readonly firstAt: number;
-  readonly hasPods: (offender: Offender) => boolean;
+  readonly withPods: ReadonlySet<string>;
+  readonly controllers?: ReadonlySet<string>;
 }
 
 /** The offenders to remember though they are gone: new ones, which still alert, and idle workloads, which may return. */
@@ -20,17 +25,16 @@ export function goneAfter(
   gone: readonly Offender[],
   departed: readonly Offender[],
   present: readonly Offender[],
-  { at, firstAt, hasPods }: Circumstances,
+  circumstances: Circumstances,
 ): Offender[] {
+  const { at, firstAt } = circumstances;
   const remembered = new Map([...gone, ...departed].map((one) => [offenderKey(one), one]));
   if (remembered.size > 0) for (const offender of present) remembered.delete(offenderKey(offender));
   const justLeft = new Set(departed);
   return [...remembered.values()]
     .map((one): Offender => {
       const { idleSince = at, ...offender } = one;
-      // A workload whose pods run and do not offend has been mended.
-      const isIdle =
-        justLeft.has(one) && !neverIdle.test(one.kind) && !hasPods(one) && at - idleSince < longestIdle;
+      const isIdle = justLeft.has(one) && mayReturn(one, circumstances) && at - idleSince < longestIdle;
       return { ...offender, pods: 0, ...(isIdle && { idleSince }) };
     })
     .filter(({ idleSince, firstSeen }) => idleSince !== undefined || firstSeen > Math.max(firstAt, at - day))
@@ -42,4 +46,11 @@ export function goneAfter(
         (b.idleSince ?? b.firstSeen) - (a.idleSince ?? a.firstSeen),
     )
     .slice(0, mostGone);
+}
+
+/** A workload that is deleted, or whose pods run and do not offend, has been mended. */
+function mayReturn(offender: Offender, { withPods, controllers }: Circumstances): boolean {
+  const key = workloadKey(offender);
+  if (neverIdle.test(offender.kind) || withPods.has(key)) return false;
+  return !watched.test(offender.kind) || (controllers?.has(key) ?? true);
 }

@@ -19,6 +19,8 @@ export interface Look {
   readonly offenders: readonly Found[];
   /** The workloads that have pods, whether those offend or not. */
   readonly withPods: ReadonlySet<string>;
+  /** The workloads of Kubernetes' own lasting kinds that exist, with pods or without. */
+  readonly controllers?: ReadonlySet<string>;
 }
 
 export const mostOffenders = 5000;
@@ -61,11 +63,7 @@ export function listAfter(
     at,
     firstAt,
     offenders: sortedBy(offenders, offenderKey),
-    gone: goneAfter(before?.gone ?? [], departed, offenders, {
-      at,
-      firstAt,
-      hasPods: (offender) => look.withPods.has(workloadKey(offender)),
-    }),
+    gone: goneAfter(before?.gone ?? [], departed, offenders, { ...look, at, firstAt }),
     omitted: counted(ranked.slice(mostOffenders).map(({ offender }) => offender)),
   };
 }

@@ -45,7 +45,7 @@ export function listEpisodes(view: ClusterView, filter: Omit<ChangeFilter, 'node
 /** An offender carries its own beginning, so `_cluster`'s record is all the history that it needs. */
 function offenderEpisodes({ findings, changes }: NodeView): Found[] {
   const open = findings.flatMap(({ control, offenders }) =>
-    (offenders?.present ?? [])
+    [...(offenders?.present ?? []), ...(offenders?.idle ?? [])]
       .filter(({ expected }) => !expected)
       .map((offender): Found => {
         const waived = offender.waiver && { waiver: offender.waiver.id };

@@ -16,7 +16,15 @@ function cluster() {
   const shown = () => kept.read().pods.map(({ kind, name, count }) => `${kind}/${name} ${count}`);
   const settle = (later = 0) => kept.settle(performance.now() + later);
   settle();
-  return { pods: intake('Pod'), jobs: intake('Job'), sets: intake('ReplicaSet'), shown, settle };
+  return {
+    kept,
+    intake,
+    pods: intake('Pod'),
+    jobs: intake('Job'),
+    sets: intake('ReplicaSet'),
+    shown,
+    settle,
+  };
 }
 
 const minute = 60_000;
@@ -43,6 +51,21 @@ test('pods are counted under their top controller, whatever that is', (t) => {
     'Pod/debug 1',
     'StaticPod/etcd 2',
   ]);
+});
+
+test('a workload without pods is known until it is deleted, which is news', (t) => {
+  const { kept, intake, sets, settle } = cluster();
+  const known = () =>
+    kept.read().controllers.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`);
+  sets.onPut(object('web-1', owned('Deployment', 'web')));
+  intake('CronJob').onPut(object('backup'));
+  settle();
+  t.deepEqual([known(), kept.read().inDefault], [['shop/CronJob/backup', 'shop/Deployment/web'], []]);
+  sets.onDrop(object('web-1'));
+  t.true(settle());
+  intake('CronJob').onDrop(object('backup'));
+  t.true(settle());
+  t.deepEqual(known(), []);
 });
 
 test('a pod that is heard of before its Job waits for it', (t) => {

@@ -59,10 +59,17 @@ function story() {
         } as never),
       );
     },
-    look(offenders: Found[], sound: Found[] = []) {
+    look(offenders: Found[], sound: Found[] = [], existing?: Found[]) {
       const previousAt = state.at;
       const withPods = new Set([...offenders, ...sound].map(workloadKey));
-      const objects = checksAfter(state.record, { at: (state.at += hour), previousAt, offenders, withPods })!;
+      const controllers = existing && new Set(existing.map(workloadKey));
+      const objects = checksAfter(state.record, {
+        at: (state.at += hour),
+        previousAt,
+        offenders,
+        withPods,
+        controllers,
+      })!;
       const difference = differenceOf(state.record?.objects, objects);
       take(withChecks(state.record, objects, () => noEvidence));
       return difference;
@@ -111,6 +118,7 @@ test('a rule that sees only part fails on an offender, and otherwise stays manua
   t.like(state.results, [{ status: 'WARN', control: { manual: false } }]);
   look([]);
   t.like(state.results, [{ status: 'WARN', control: { manual: true } }]);
+  t.is(state.results[0].evidence.actual, 'No offender among bindings and certificate requests');
   t.regex(state.results[0].evidence.reason, /certificate requests were looked at/);
 });
 
@@ -152,6 +160,40 @@ test("a CronJob's next run is not new, but a pod made again is, and so is a work
   state.at += 30 * 24 * hour;
   look(all);
   t.deepEqual(news().sort(), ['debug', 'fixed', 'web']);
+});
+
+test('a workload that is deleted is mended, also after a rest, and is new when it is made again', (t) => {
+  const { scan, look, news, state } = story();
+  const [web, agent] = [offender('Deployment/web'), offender('DaemonSet/agent')];
+  const told = () =>
+    state
+      .record!.changes.slice(1)
+      .map((one) => (one.kind === 'offender' ? `${one.offender.name} ${one.to}` : one.kind));
+  scan(privileged('PASS'));
+  look([web, agent]);
+  look([web], [], [web, agent]);
+  t.deepEqual(told(), []);
+  t.is(look([web], [], [web]), 'offenders');
+  look([], [], []);
+  t.deepEqual(told(), ['agent ABSENT', 'mended', 'web ABSENT']);
+  look([web]);
+  t.deepEqual(news(), ['web']);
+  t.deepEqual(told().slice(3), ['regressed', 'web FAIL']);
+});
+
+test('a stream of lesser offenders does not push a grave one out of the changes', (t) => {
+  const { scan, look, state } = story();
+  scan(privileged('PASS'), result('5.2.7', 'No root containers', 'PASS'));
+  look([]);
+  look([offender('Pod/debug')]);
+  look(Array.from({ length: 600 }, (_, index) => offender(`Pod/build-${index}`, 'root')));
+  look([]);
+  const named = state.record!.changes.flatMap((one) => (one.kind === 'offender' ? one.offender.name : []));
+  t.deepEqual(
+    named.filter((name) => name === 'debug'),
+    ['debug', 'debug'],
+  );
+  t.is(named.length, 1001);
 });
 
 test('a new offender that is gone is remembered for a day', (t) => {

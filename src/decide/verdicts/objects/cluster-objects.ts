@@ -5,6 +5,8 @@ import type { RoleFacts } from './role-rules.js';
 /** What the rules are given: the little that is kept of each object. */
 export interface ClusterObjects {
   readonly pods: readonly PodGroup[];
+  /** The Deployments, DaemonSets, StatefulSets and CronJobs that exist, with pods or without. */
+  readonly controllers: readonly Workload[];
   readonly accounts: readonly Account[];
   readonly namespaces: readonly Namespace[];
   readonly networkPolicies: readonly Named[];
@@ -17,6 +19,8 @@ export interface ClusterObjects {
   /** Whether an object is this installation's. */
   isOwn(object: Omit<Named, 'createdAt'>): boolean;
 }
+
+export type Workload = Omit<Named, 'createdAt'>;
 
 /** Pods that are alike, under the name of their top controller. */
 export interface PodGroup extends Named {

@@ -57,9 +57,12 @@ function evidenceOf({ expects, partial }: Rule, named: readonly Offender[], coun
   const names = named.slice(0, namedInEvidence).map(nameOf);
   const more = names.length > 0 && count > names.length ? ` and ${count - names.length} more` : '';
   return {
-    actual: count === 0 ? 'No offender' : `Found: ${names.join(', ') || plural(count, 'offender')}${more}`,
+    actual:
+      count === 0
+        ? `No offender${partial ? ` among ${partial.sees}` : ''}`
+        : `Found: ${names.join(', ') || plural(count, 'offender')}${more}`,
     expected: expects,
-    reason: partial ?? '',
+    reason: partial ? `Only ${partial.sees} were looked at. ${partial.leaves}` : '',
     audit: '',
   };
 }

@@ -9,7 +9,7 @@ export interface Rule {
   /** What passing means. */
   readonly expects: string;
   /** For a rule that sees only part of its control: what it looks at, and what is left to a person. */
-  readonly partial?: string;
+  readonly partial?: { readonly sees: string; readonly leaves: string };
 }
 
 const high = (expects: string): Rule => ({ severity: 'high', expects });
@@ -26,8 +26,10 @@ export const rules: Readonly<Record<RuleName, Rule>> = {
   token: low('No pod mounts a service account token'),
   masters: {
     ...high('No further binding and no certificate request names system:masters'),
-    partial:
-      'Bindings and certificate requests were looked at. Check certificates that were issued outside the API.',
+    partial: {
+      sees: 'bindings and certificate requests',
+      leaves: 'Check certificates that were issued outside the API.',
+    },
   },
   escalate: medium('No binding grants bind, escalate or impersonate'),
   pv: medium('No binding grants create on persistentvolumes'),
@@ -40,8 +42,10 @@ export const rules: Readonly<Record<RuleName, Rule>> = {
   authenticated: high('Only stock roles are bound to system:authenticated'),
   pss: {
     ...medium('Every namespace enforces the baseline or restricted Pod Security level'),
-    partial:
-      "The namespaces' Pod Security labels were looked at. Check that admission enforces them, and whom it exempts.",
+    partial: {
+      sees: "the namespaces' Pod Security labels",
+      leaves: 'Check that admission enforces them, and whom it exempts.',
+    },
   },
   privileged: high('No container is privileged'),
   hostPID: high('No pod sets hostPID'),

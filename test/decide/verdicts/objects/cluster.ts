@@ -29,6 +29,13 @@ export const named = (kind: string, name: string, namespace = 'shop') => ({
 export function offendersIn(objects: Partial<ClusterObjects>) {
   const none = { pods: [], accounts: [], namespaces: [], networkPolicies: [], roles: [], bindings: [] };
   return [
-    ...findOffenders({ ...none, requestsForMasters: [], inDefault: [], isOwn: () => false, ...objects }),
+    ...findOffenders({
+      ...none,
+      controllers: [],
+      requestsForMasters: [],
+      inDefault: [],
+      isOwn: () => false,
+      ...objects,
+    }),
   ];
 }
