@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -25,7 +25,8 @@ export function archivedYear(days = 365): Promise<Row[]> {
   return withCluster(fleetSize, async (cluster) => {
     const [year, month] = [`${cluster.folder}/year`, `${cluster.folder}/month`];
     await simulate(year, privateKey, start, days);
-    await simulate(month, privateKey, start, 30);
+    for (const name of readdirSync(year).sort().slice(0, 30))
+      cpSync(`${year}/${name}`, `${month}/${name}`, { recursive: true });
     await runCommand(['scan', ...cluster.args('cluster'), '--strategy', 'pod', ...raisedLimits]);
 
     const report = (...source: string[]) => {

@@ -30,7 +30,7 @@ function lengthOf(value: string): number | undefined {
   return Math.round(parseDuration(/\d$/.test(value) ? `${value}s` : value.toLowerCase()) ?? 0);
 }
 
-const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
+const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 
 export const momentForms =
   'a duration such as 36h or 7d, a date such as 2027-01-31, or a time such as 2027-01-31T08:00:00Z';
@@ -39,7 +39,11 @@ export const momentForms =
 export function parseMoment(value: string, now: number): number | undefined {
   const length = lengthOf(value);
   if (length !== undefined) return Math.max(0, now - length);
-  const time = value.replace(' ', 'T').replace(/T[\d:.]+$/, '$&Z');
+  // Our own reports write "2027-01-31 08:00 UTC".
+  const time = value
+    .replace(' ', 'T')
+    .replace(/(T[\d:.]+)(?: UTC)?$/, '$1Z')
+    .replace(/T\d\d:\d\d(?!:)/, '$&:00');
   return isoTime.safeParse(time).success ? Date.parse(time) : undefined;
 }
 

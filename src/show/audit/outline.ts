@@ -50,6 +50,7 @@ export function outlineOf(audit: Audit, mostRows: number): Outline {
   const episodes = audit.episodes.toSorted(
     (a, b) =>
       outcomes.indexOf(a.outcome) - outcomes.indexOf(b.outcome) ||
+      Number(a.status === 'WARN') - Number(b.status === 'WARN') ||
       (b.secondsToMend ?? 0) - (a.secondsToMend ?? 0),
   );
   const sections = [
