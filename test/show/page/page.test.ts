@@ -54,6 +54,7 @@ test.serial('by keyboard alone: search, filter, open and close; the URL keeps it
 
   await page.locator('tbody a').first().press('Enter');
   await page.getByRole('dialog').getByText('enabled: true').waitFor();
+  t.deepEqual(await texts(page, '.finding.FAIL mark'), ['anonymous:', 'enabled: true']);
   t.regex(await page.evaluate('location.search'), /status=FAIL&control=cis-1\.12\/node\/4\.2\.1$/);
   await page.keyboard.press('Escape');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
