@@ -84,9 +84,9 @@ test.serial('among 130 nodes of many kinds, each FAIL row has a failing cell on 
   );
 });
 
-test.serial('on a phone, links, the first column and Close are in sight', async (t) => {
+test.serial('on a phone, links, the first column, Close and the whole of a list are in sight', async (t) => {
   const viewport = { width: 390, height: 700 };
-  const { page } = await visit(t, await troubledCluster(), '', { viewport });
+  const { api, page } = await visit(t, await troubledCluster(), '', { viewport });
   const inSight = async (locator) => {
     const { x, y, width, height } = await locator.boundingBox();
     return x >= 0 && y >= 0 && x + width <= viewport.width && y + height <= viewport.height;
@@ -99,4 +99,9 @@ test.serial('on a phone, links, the first column and Close are in sight', async 
   await page.locator('.result').last().scrollIntoViewIfNeeded();
   t.true(await page.getByRole('dialog').evaluate((dialog) => dialog.scrollTop > 300));
   t.true(await inSight(page.getByRole('button', { name: 'Close' })));
+
+  for (const tab of ['nodes', 'changes', 'waivers']) {
+    await page.goto(`${api.url}/?tab=${tab}`);
+    t.is(await page.locator('.scrolls').evaluate((list) => list.scrollWidth - list.clientWidth), 0, tab);
+  }
 });

@@ -65,7 +65,9 @@ function NodeRow({ name, state, reason, error, group, counts, scannedAt, kubelet
       <td>
         <Counts counts={marks.map((mark) => [mark, counts[mark]])} />
       </td>
-      <td class="tight">{scannedAt ? <Ago time={scannedAt} /> : 'never'}</td>
+      <td class="tight" data-label="Scanned">
+        {scannedAt ? <Ago time={scannedAt} /> : 'never'}
+      </td>
     </tr>
   );
 }

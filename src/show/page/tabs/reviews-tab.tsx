@@ -40,10 +40,12 @@ function ReviewRow(review: ReviewJson): VNode {
         </span>
       </td>
       <td class="wide">{covers}</td>
-      <td class="tight">
+      <td data-label="Reviewed">
         {reviewed} by {reviewer}
       </td>
-      <td class="tight">{expires}</td>
+      <td class="tight" data-label="Last day">
+        {expires}
+      </td>
       <td class="wide">
         {reason}{' '}
         {evidence && (/^https?:\/\//.test(evidence) ? <a href={evidence}>{evidence}</a> : `(${evidence})`)}

@@ -20,8 +20,10 @@ export function WaiversTab(): VNode {
           <td>
             <span class={`badge ${waiver.matches > 0 ? 'WAIVED' : 'WARN'}`}>{waiverStanding(waiver)}</span>
           </td>
-          <td class="tight">{waiver.expires}</td>
-          <td>{waiver.owner}</td>
+          <td class="tight" data-label="Last day">
+            {waiver.expires}
+          </td>
+          <td data-label="Owner">{waiver.owner}</td>
           <td class="wide">{waiver.reason}</td>
         </tr>
       )}
