@@ -154,6 +154,14 @@ test.serial(
   },
 );
 
+test.serial('a control that the chosen nodes do not have says so, and leads to its results', async (t) => {
+  const { page } = await visit(t, decidedCluster(), '?group=pci&control=5.2.2');
+  await page.getByText('There are none.').waitFor();
+  t.is(await page.getByText('Waive it').count(), 0);
+  await page.getByRole('link', { name: 'This control on all nodes' }).click();
+  await page.waitForSelector('dialog .offender');
+});
+
 test.serial('objects that were last seen long ago never look free of offenders', async (t) => {
   const objects = { offenders: [], at: now - 5 * hour };
   const { page } = await visit(t, decidedCluster({ objects }), '?tab=offenders');

@@ -40,7 +40,7 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
               <About {...control} />
               <h3>Remedy</h3>
               <Remedy text={control.remediation} />
-              {hasStatus(control, ['FAIL', 'ERROR', 'WARN']) && (
+              {detail.total > 0 && hasStatus(control, ['FAIL', 'ERROR', 'WARN']) && (
                 <DraftBox
                   control={control}
                   about={nodeFilter(route)}
@@ -52,6 +52,14 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
                 Results{group && ` of ${group}`}
                 {nodes && ` on nodes that match “${nodes}”`}
               </h3>
+              {detail.total === 0 && (
+                <p>
+                  There are none.{' '}
+                  <Link to={{ control: reference, nodes: '', group: '' }} over>
+                    This control on all nodes
+                  </Link>
+                </p>
+              )}
               <Results results={detail.items} />
               <Pager page={detail} what="nodes, worst first" onMove={setOffset} />
             </>

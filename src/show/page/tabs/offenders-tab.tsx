@@ -13,13 +13,10 @@ import { Pager } from '../parts/pager.js';
 import { queryOf, useNavigation } from '../route.js';
 import { useApi } from '../use-api.js';
 
+type Order = 'control' | 'namespace';
+
 export function OffendersTab(): VNode {
-  const { route } = useNavigation();
-  const { namespace, severity, show, offset } = route;
-  const by = route.by === 'namespace' ? 'namespace' : 'control';
-  const answer = useApi<OffenderPage>(
-    `offenders${queryOf({ by, namespace: containing(namespace), severity, status: show, offset })}`,
-  );
+  const by = useNavigation().route.by === 'namespace' ? 'namespace' : 'control';
   return (
     <>
       <div class="toolbar">
@@ -47,14 +44,25 @@ export function OffendersTab(): VNode {
           ]}
         />
       </div>
-      <Loaded answer={answer}>
-        {(page) => (page.state === 'unchecked' ? <Unchecked /> : <Sections page={page} by={by} />)}
-      </Loaded>
+      {/* The key drops the last answer, which is in the other order. */}
+      <Offenders key={by} by={by} />
     </>
   );
 }
 
-function Sections({ page, by }: { page: OffenderPage; by: 'control' | 'namespace' }): VNode {
+function Offenders({ by }: { by: Order }): VNode {
+  const { namespace, severity, show, offset } = useNavigation().route;
+  const answer = useApi<OffenderPage>(
+    `offenders${queryOf({ by, namespace: containing(namespace), severity, status: show, offset })}`,
+  );
+  return (
+    <Loaded answer={answer}>
+      {(page) => (page.state === 'unchecked' ? <Unchecked /> : <Sections page={page} by={by} />)}
+    </Loaded>
+  );
+}
+
+function Sections({ page, by }: { page: OffenderPage; by: Order }): VNode {
   const sections = groupBy(page.items, (one) => (by === 'control' ? referenceOf(one) : one.namespace));
   return (
     <>
