@@ -6,6 +6,8 @@ const theirs = (tool: string): string =>
 /** What people mistake for kube-bench's output, each with a sign from its first lines. */
 const reports: readonly (readonly [RegExp, string])[] = [
   [/"generatedAt"\s*:/, ours('JSON')],
+  [/^cluster,node,node_state,/, ours('CSV')],
+  [/^(?:# )?CIS benchmark report\b/, ours('text')],
   [/"\$schema"\s*:\s*"[^"]{0,200}sarif/i, theirs('a SARIF')],
   [/"notApplicable"\s*:/, theirs('a Rancher')],
   [

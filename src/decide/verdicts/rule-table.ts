@@ -64,7 +64,8 @@ export const ruleOf = memoize(
   ({ benchmark, target, title }: Pick<Control, 'benchmark' | 'target' | 'title'>) => {
     // OpenShift 3 asks for the opposite in the same words: "anonymous-auth is not disabled".
     if (benchmark === 'rh-0.7') return undefined;
-    const [name] = phrases.get(target)?.find(([, phrase]) => phrase.test(title)) ?? [];
+    const words = title.replace(/\s+/g, ' ');
+    const [name] = phrases.get(target)?.find(([, phrase]) => phrase.test(words)) ?? [];
     return name;
   },
 );

@@ -155,5 +155,5 @@ export function changeNote(change: ChangeJson): string {
   }
   if (change.newNode) return change.kind === 'mended' ? 'by new nodes' : 'new node; its group passed this';
   if (change.to === 'ABSENT') return 'no longer reported';
-  return change.to === 'INFO' ? 'no longer checked' : '';
+  return change.to === 'INFO' && change.from !== 'ABSENT' ? 'no longer checked' : '';
 }

@@ -38,6 +38,10 @@ test('a reply overturns kube-bench, and none leaves its verdict', async (t) => {
   t.is(await outcome(run), 'not_asked PASS');
 });
 
+test('a title keeps its rule, however its words are spaced', async (t) => {
+  t.is(await outcome(open, run.replaceAll('anonymous auth', 'anonymous\u00a0 auth')), 'confirmed FAIL');
+});
+
 test('the scan pod says why there is no reply', async (t) => {
   for (const kubelet of ['refused', 'unreachable', 'unreadable'])
     t.is(await outcome(sampleOutput({ kubelet })), `${kubelet} PASS`);

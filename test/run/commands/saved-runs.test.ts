@@ -84,11 +84,17 @@ test('a file whose version kube-bench may have guessed is read, with a warning',
   t.regex(stderr, /a\.json: kube-bench says that the cluster is version 1\.18/);
 });
 
-test('our own JSON report is named for what it is', async (t) => {
-  const { stdout } = await report(tempFile('a.json', sampleOutput()), '--format', 'json');
-  const { exitCode, stderr } = await report(tempFile('report.json', stdout));
+test('our own reports are named for what they are', async (t) => {
+  const file = tempFile('a.json', sampleOutput());
+  const written = ['json', 'csv', 'markdown'].map(async (format) => [
+    format,
+    (await report(file, '--format', format)).stdout,
+  ]);
+  const { exitCode, stderr } = await report(tempFolder(Object.fromEntries(await Promise.all(written))));
   t.is(exitCode, 1);
-  t.regex(stderr, /JSON report of kube-bench-exporter.*--format kube-bench/);
+  for (const name of ['JSON', 'CSV', 'text'])
+    t.regex(stderr, new RegExp(`${name} report of kube-bench-exporter.*--format kube-bench`));
+  t.notRegex(stderr, /--input/);
 });
 
 test('every format, and status, names the one pod of 200 that offends', async (t) => {

@@ -34,7 +34,7 @@ export const kubeletRules: Record<KubeletRuleName, KubeletRule> = {
   'kubelet-client-rotation': {
     setting: 'rotateCertificates',
     absent: unset,
-    wanted: 'is not turned off',
+    wanted: 'is true',
     passes: rotatesClientCertificate,
   },
   'kubelet-server-rotation': {
