@@ -3,7 +3,8 @@ import { parse } from 'csv-parse/sync';
 import { formatNames } from '../../../src/show/report/formats.js';
 import { offender } from '../../decide/view/decided.js';
 import { markup } from './cluster.js';
-import { decidedView, offenders, rendered } from './decided.js';
+import { anonymous, decidedView, offenders, rendered, viewOf } from './decided.js';
+import { nodeView } from '../metrics/views.js';
 
 const forPeople = ['table', 'markdown', 'html', 'junit'];
 const plain = async (...args) => (await rendered(...args)).replace(/&quot;|\\"|""/g, '"');
@@ -139,4 +140,16 @@ test('a filter on groups leaves out other pools and the cluster, and refuses an 
   await t.throwsAsync(rendered(decidedView(), 'json', { group: ['pcj'] }), {
     message: 'No group matches "pcj". There are: general, pci.',
   });
+});
+
+test('a report with nothing failing is green only once every kubelet is confirmed', async (t) => {
+  const banner = (kubelet) =>
+    rendered(
+      viewOf([
+        nodeView('a', { outcomes: [[anonymous, 'PASS', false, { rule: 'kubelet-anonymous' }]], kubelet }),
+      ]),
+      'html',
+    );
+  t.regex(await banner('confirmed'), /class="verdict passing"/);
+  t.regex(await banner('refused'), /class="verdict warning"/);
 });

@@ -5,7 +5,7 @@ import { cohortFinder, type Cohort } from '../../analysis/cohorts.js';
 import { describeNode, iso, namesOf } from '../../contract/describe.js';
 import { anchorOf, Badge, Facts, Findings } from './html-findings.js';
 import { htmlStyle } from './html-style.js';
-import { outlineOf, type DecisionOutline, type Outline } from '../outline.js';
+import { outlineOf, toneOf, type DecisionOutline, type Outline } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
@@ -34,7 +34,7 @@ function* partsOf(summary: Summary, outline: Outline, cohorts: Cohort[]): Iterab
   yield `<style>${htmlStyle}</style></head><body><main>`;
   yield <h1>{title}</h1>;
   yield (
-    <p class={`verdict ${summary.verdict}`}>
+    <p class={`verdict ${toneOf(summary)}`}>
       <strong>{summary.headline}</strong> {caveats.join('. ')}
     </p>
   );

@@ -1,6 +1,6 @@
 import { oneLine, printable } from '../../../core/model/text.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { outlineOf, type DecisionOutline } from '../outline.js';
+import { outlineOf, toneOf, type DecisionOutline } from '../outline.js';
 import { outlineGroup, printedNothing, type GroupOutline } from '../outline-group.js';
 import { groupLines } from '../../contract/group-words.js';
 import { offenderLine, offenderTraits } from '../../contract/offender-words.js';
@@ -29,7 +29,7 @@ const room = { evidence: 240, offenders: 20 };
 /** A terminal shows the end of what was printed, so findings come after the long list, and the verdict last. */
 export async function* write(report: Report, terminal?: Terminal): AsyncIterable<string> {
   const { title, caveats, facts, controls, findings, notices, waivers, reviews } = await outlineOf(report);
-  const { headline, coverage, verdict, benchmarks } = report.summary;
+  const { headline, coverage, benchmarks } = report.summary;
   const pace = pacer();
   const paint = painter(terminal);
   const section = (name: string, lines: string[]): string =>
@@ -55,7 +55,7 @@ export async function* write(report: Report, terminal?: Terminal): AsyncIterable
     ),
   );
   const style = ({ failing: 'red', inconclusive: 'yellow', warning: 'yellow', passing: 'green' } as const)[
-    verdict
+    toneOf(report.summary)
   ];
   yield `\n${paint(style, `${headline}.`)} ${caveats.join('. ')}.\n`;
 }
