@@ -38,9 +38,10 @@ export async function candidacyFor(
   if (options.leaderElect || (anchor && !(await isForbidden()))) {
     const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
     const defers = !options.leaderElect;
+    const mayStandIn = scansAlike(context, anchor);
     return {
       hasLease: true,
-      stand: (hooks) => joinElection({ api, namespace, name, identity, log, defers, ...hooks }),
+      stand: (hooks) => joinElection({ api, namespace, name, identity, log, defers, mayStandIn, ...hooks }),
     };
   }
   if (anchor)
@@ -48,6 +49,22 @@ export async function candidacyFor(
       `This account may not read Lease "${name}", so this daemon scans only if no other has led here. Grant get, create and update on it.`,
     );
   return { hasLease: false, stand: (hooks) => leadAlone(context, anchor, hooks) };
+}
+
+/** Scanning in another way than the replicas would store its failures as the nodes'. */
+function scansAlike({ options, log }: Context, anchor: Anchor | undefined): () => boolean {
+  let hasWarned = false;
+  return () => {
+    const { strategy = options.strategy, label = options.label } = readSettings(anchor?.settings) ?? {};
+    if (strategy === options.strategy && (strategy !== 'daemonset' || label === options.label)) return true;
+    const way = `--strategy ${strategy}${strategy === 'daemonset' ? ` --label ${label}` : ''}`;
+    if (!hasWarned)
+      log.warn(
+        `This store's replicas are away. They have ${way}, so this daemon will not scan in their place. Use that, or --store dir.`,
+      );
+    hasWarned = true;
+    return false;
+  };
 }
 
 /** Gives way for good once the anchor shows a daemon that holds the Lease. */

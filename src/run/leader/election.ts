@@ -9,9 +9,12 @@ import {
   merged,
   microTime,
   objectsSeenOn,
+  released,
   requestOn,
+  standInOn,
   withObjectsSeen,
   withRequest,
+  withStandIn,
   type Lease,
   type ScanRequest,
 } from './lease.js';
@@ -30,8 +33,10 @@ export interface ElectionOptions {
   onScanRequest(nodes: string[] | undefined): void;
   /** What the leader tells the others with each renewal. */
   objectsSeenAt?(): number;
-  /** Lets other replicas go first when a leader that it saw at work is gone: a laptop should not outrun a pod. */
+  /** Only stands in for the replicas, as a laptop should: it lets them go first, and hands back to one that returns. */
   defers?: boolean;
+  /** Asked before a Lease that a replica has left is taken. */
+  mayStandIn?(): boolean;
   leaseSeconds?: number;
 }
 
@@ -62,6 +67,12 @@ export function joinElection(options: ElectionOptions): Election {
   const isOurs = ({ spec }: Lease): boolean =>
     spec?.holderIdentity === identity && spec.acquireTime === acquireTime;
 
+  function mayTake(lease: Lease): boolean {
+    if (!expiry.isFree(lease, performance.now())) return false;
+    const wasReplicas = lease.spec?.renewTime !== undefined && !standInOn(lease);
+    return !(options.defers && wasReplicas) || (options.mayStandIn?.() ?? true);
+  }
+
   function claimed(lease: Lease): Lease {
     const renewTime = microTime(new Date(options.api.now()));
     const takeover = !isOurs(lease);
@@ -69,7 +80,10 @@ export function joinElection(options: ElectionOptions): Election {
     const leaseTransitions = (lease.spec?.leaseTransitions ?? -1) + Number(takeover);
     const spec = { holderIdentity: identity, leaseDurationSeconds: leaseSeconds, acquireTime, renewTime };
     const noted = withObjectsSeen(withRequest(lease, undefined), options.objectsSeenAt?.() ?? 0);
-    return { ...noted, spec: { ...spec, leaseTransitions } };
+    return {
+      ...withStandIn(noted, options.defers ? 'leads' : undefined),
+      spec: { ...spec, leaseTransitions },
+    };
   }
 
   /** Takes or renews the Lease where it may. Resolves to the beats to wait before the next turn. */
@@ -78,10 +92,16 @@ export function joinElection(options: ElectionOptions): Election {
     written = undefined;
     const lease = known ?? (await client.read(leaving.signal));
     objectsSeenAt = objectsSeenOn(lease, options.api.now()) || objectsSeenAt;
-    if (!isOurs(lease) && !expiry.isFree(lease, performance.now())) {
+    if (!isOurs(lease) && !mayTake(lease)) {
       term?.end(`${lease.spec?.holderIdentity} holds the Lease`);
       requested = undefined;
+      if (!options.defers && standInOn(lease) === 'leads')
+        await client.write(withStandIn(lease, 'relieved'), leaving.signal);
       return 1;
+    }
+    if (isOurs(lease) && standInOn(lease) === 'relieved') {
+      term?.end('a replica with --leader-elect is back');
+      return (await client.write(released(lease), leaving.signal)) ? 5 : 0.1;
     }
     // Held until a write is known to have succeeded, as one whose answer is lost also clears the annotation.
     const request = requestOn(lease);
@@ -138,10 +158,8 @@ export function joinElection(options: ElectionOptions): Election {
       leaving.abort();
       term?.end('it is shutting down');
       if (acquireTime === undefined) return;
-      const released = (lease: Lease): Lease | undefined =>
-        isOurs(lease) ? { ...lease, spec: { ...lease.spec, holderIdentity: undefined } } : undefined;
       await client
-        .update(released, AbortSignal.timeout(1900))
+        .update((lease) => (isOurs(lease) ? released(lease) : undefined), AbortSignal.timeout(1900))
         .catch((error) => log.warn(`The Lease was not handed over, and will expire: ${messageOf(error)}`));
     },
   };

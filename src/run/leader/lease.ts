@@ -19,6 +19,7 @@ export interface ScanRequest {
 
 const requestAnnotation = `${productName}/scan-request`;
 const objectsSeenAnnotation = `${productName}/objects-seen-at`;
+const standInAnnotation = `${productName}/stand-in`;
 const everyNode = '*';
 /** The Lease is read every second, so it must stay small. A longer list becomes a request for every node. */
 const longestRequest = 16_384;
@@ -41,11 +42,20 @@ export function objectsSeenOn(lease: Lease, now: number): number {
 /** A leader that has not seen them yet leaves its forerunner's time. */
 export function withObjectsSeen(lease: Lease, time: number): Lease {
   if (time === 0) return lease;
-  const annotations = {
-    ...lease.metadata.annotations,
-    [objectsSeenAnnotation]: new Date(time).toISOString(),
-  };
-  return { ...lease, metadata: { ...lease.metadata, annotations } };
+  return annotated(lease, objectsSeenAnnotation, new Date(time).toISOString());
+}
+
+/** A holder that only stands in for the replicas writes `leads`. A replica that is back answers `relieved`. */
+export function standInOn(lease: Lease): string | undefined {
+  return lease.metadata.annotations?.[standInAnnotation];
+}
+
+export function withStandIn(lease: Lease, state: 'leads' | 'relieved' | undefined): Lease {
+  return annotated(lease, standInAnnotation, state);
+}
+
+export function released(lease: Lease): Lease {
+  return { ...lease, spec: { ...lease.spec, holderIdentity: undefined } };
 }
 
 export function requestOn(lease: Lease): ScanRequest | undefined {
@@ -61,9 +71,14 @@ export function merged(first: ScanRequest | undefined, second: ScanRequest): Sca
 
 /** Sets the request, or removes it. */
 export function withRequest(lease: Lease, request: ScanRequest | undefined): Lease {
-  const annotations = { ...lease.metadata.annotations };
   const list = request?.nodes?.join(',');
-  if (!request) delete annotations[requestAnnotation];
-  else annotations[requestAnnotation] = list === undefined || list.length > longestRequest ? everyNode : list;
+  const text = list === undefined || list.length > longestRequest ? everyNode : list;
+  return annotated(lease, requestAnnotation, request && text);
+}
+
+function annotated(lease: Lease, key: string, value: string | undefined): Lease {
+  const annotations = { ...lease.metadata.annotations };
+  if (value === undefined) delete annotations[key];
+  else annotations[key] = value;
   return { ...lease, metadata: { ...lease.metadata, annotations } };
 }

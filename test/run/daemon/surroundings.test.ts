@@ -106,6 +106,14 @@ test.serial('a laptop beside the daemon neither leads nor scans in its own way',
   t.deepEqual(errorsOf(await daemon.scrape()), {});
   t.is((await anchor()).metadata.resourceVersion, before.metadata.resourceVersion);
   await eventually(async () => is(await sandbox.admin.list(pods), []));
+
+  // A Lease that the daemon has left goes only to one that scans in its way.
+  await Promise.all([laptop.kill(), daemon.kill('SIGTERM')]);
+  const other = await serve('--strategy', 'daemonset');
+  await eventually(() => /They have --strategy job/.test(other.logs()));
+  const alike = await serve();
+  await alike.until(leads);
+  t.notRegex(other.logs(), /now the leader/);
 });
 
 test.serial('without a right to the Lease, a daemon leads only until an elected one comes', async (t) => {

@@ -54,6 +54,15 @@ test('a leader that leaves stops at once and hands over, without the Lease havin
   });
 });
 
+test('a stand-in hands back to a replica, and has stopped before that starts', async (t) => {
+  const laptop = await join(t, 'stand-in', 'laptop', { defers: true });
+  await eventually(() => laptop.election.leading);
+  const overlaps = [];
+  await join(t, 'stand-in', 'replica', { onLead: () => overlaps.push(laptop.election.leading) });
+  await eventually(() => overlaps.length > 0);
+  t.deepEqual(overlaps, [false]);
+});
+
 test('a leader that is cut off has stopped before another starts', async (t) => {
   const { proxy, kubeconfig } = await behindProxy(t, sandbox);
   const leader = await join(t, 'cut-off', 'leader', { kubeconfig, leaseSeconds: 5 });
