@@ -125,6 +125,10 @@ for (const { id, how, store, overlap, pool = 'blue', benchmark } of ways) {
     for (const node of second) t.is(await failingSince(node), since.sort()[0]);
 
     await story.leave(second);
+    t.regex(
+      await story.laptop('changes', '--group', pool, '--node', first[0]),
+      new RegExp(`^regressed .* ${first[0]} +4.2.1 `, 'm'),
+    );
     const sound = await story.arrive('sound', pool, { benchmark });
     await eventually(async () => !(await alertOf(id)));
 

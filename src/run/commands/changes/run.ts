@@ -7,8 +7,10 @@ import { episodesText } from '../../../show/report/episodes-text.js';
 import { changeKinds, listChanges } from '../../../show/analysis/changes.js';
 import { changesText } from '../../../show/report/changes-text.js';
 import { describeChange } from '../../../show/contract/describe.js';
-import { refuseUnmatched } from '../../../show/analysis/filter.js';
-import { prepareReport } from '../../../show/report/report.js';
+import { inScope, matchesNode, refuseUnmatched, type Filter } from '../../../show/analysis/filter.js';
+import { findOddNodes } from '../../../show/analysis/odd-nodes.js';
+import { summarize } from '../../../show/analysis/summary.js';
+import type { ClusterView } from '../../../decide/view/cluster-view.js';
 import type { Summary } from '../../../show/contract/schemas.js';
 import { terminalOf, type Terminal } from '../../../show/report/terminal.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
@@ -35,8 +37,8 @@ export async function run(context: CommandContext): Promise<ExitCode> {
   return withStoredView(
     context,
     async (stored) => {
-      requireResults(stored);
-      const { view, evidence } = stored;
+      const { view } = stored;
+      if (view.past.changes.length + view.past.episodes.length === 0) requireResults(stored);
       refuseUnmatched(
         view,
         filter,
@@ -48,7 +50,7 @@ export async function run(context: CommandContext): Promise<ExitCode> {
       );
       const print = async <Item>(items: Item[], asText: AsText<Item>): Promise<void> => {
         if (json) return writeOutput(items.map((item) => `${JSON.stringify(item)}\n`));
-        const { summary } = await prepareReport(view, evidence, { node: filter.node, group: filter.group });
+        const summary = await summaryOf(view, { node: filter.node, group: filter.group });
         await writeOutput(asText(items, filter.since, summary, terminalOf(process.stdout)));
       };
       if (episodes) {
@@ -64,4 +66,10 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     },
     { withHistory: true },
   );
+}
+
+/** Unlike a report, it may be about a node or a pool that is gone. */
+async function summaryOf(view: ClusterView, place: Pick<Filter, 'node' | 'group'>): Promise<Summary> {
+  const odd = (await findOddNodes(view.nodes)).filter(({ node }) => matchesNode(place, node.node));
+  return summarize(await inScope(view, place), odd);
 }
