@@ -158,7 +158,7 @@ serviceMonitor:
   # kube-prometheus-stack selects by `release: <its release name>`.
   additionalLabels: {}
   interval: 60s
-  # Cut to the interval, if that is shorter.
+  # Cut to the interval, if that is shorter. With no interval, keep it within Prometheus's own.
   scrapeTimeout: 30s
   relabelings: []
   metricRelabelings: []

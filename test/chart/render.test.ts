@@ -213,6 +213,11 @@ test('rules and dashboards arrive as they are in their files', async (t) => {
     butNamespace(find(objects, 'PrometheusRule').spec.groups),
     butNamespace(read('alerts').flatMap(({ groups }) => groups)),
   );
+  const rules = find(objects, 'PrometheusRule').spec.groups.flatMap((group) => group.rules);
+  t.false(
+    rules.some(({ labels }) => labels?.severity === 'info'),
+    'kube-prometheus-stack would inhibit it',
+  );
 });
 
 test('alerts can be left out, labelled and pointed at a runbook', async (t) => {

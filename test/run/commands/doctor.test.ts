@@ -41,6 +41,7 @@ test.serial(
     await sandbox.createNamespace('sound', { clusterTemplate: true });
     const { exitCode, said, faults } = await doctor('sound', ['--node-selector', 'pool!=gpu']);
     t.deepEqual([exitCode, faults], [0, []]);
+    t.regex(said, /ok clock: .* agrees/);
     t.regex(said, /1 of 3 nodes will be scanned/);
     t.regex(said, /not Linux: windows-1/);
     t.regex(said, /excluded .*: gpu-1/);

@@ -2,6 +2,7 @@ import test from 'ava';
 import { everyObject } from '../../../src/run/install/bootstrap.js';
 import { platformNames, platformOf, platforms } from '../../../src/run/install/platforms.js';
 import { scannerObjects } from '../../../src/run/install/scanner-objects.js';
+import { nodePod } from '../../../src/run/install/scanner-pods.js';
 
 test("a node's version, labels and image tell its platform", (t) => {
   const of = (kubeletVersion, osImage = 'Ubuntu', labels = {}) =>
@@ -37,6 +38,14 @@ test('only on AKS may kube-bench see nodes, or it would take any cluster on Azur
     seeNodes.map(([name]) => name),
     ['aks'],
   );
+});
+
+test('bootstrap makes mounts below a host path read-only too, on clusters that know how', (t) => {
+  const settingsOn = (version) => [
+    ...new Set(nodePod(platforms.generic, { version }).mounts.map((one) => one.recursiveReadOnly)),
+  ];
+  t.deepEqual(settingsOn('v1.31.2-eks-1a2b3c'), ['IfPossible']);
+  t.deepEqual(settingsOn('v1.30.9'), [undefined]);
 });
 
 test('bootstrap --remove knows the objects of every platform', (t) => {
