@@ -49,6 +49,13 @@ export function parseMoment(value: string, now: number): number | undefined {
 
 export const moment = parsed((value) => parseMoment(value, Date.now()), momentForms);
 
+/** For a clock that is known only later. */
+export const momentBy = parsed(
+  (value) =>
+    parseMoment(value, 0) === undefined ? undefined : (now: number) => parseMoment(value, now) ?? 0,
+  momentForms,
+);
+
 /** In bytes. */
 export const size = parsed((value) => {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*(?:([kmg])i?)?b?$/i.exec(value) ?? [];

@@ -83,6 +83,15 @@ test.serial('a failed scan from a laptop that is an hour fast blocks no retry', 
   t.deepEqual(errorsOf(await daemon.until(freshNodes(1))), {});
 });
 
+test.serial('a laptop that is two days fast still lists the changes of the last hour', async (t) => {
+  const { run, commandsIn } = await scenario(t, sandbox, ['a']);
+  await run('scan', ...shared);
+  sandbox.kubelets.behave('a', failing);
+  await run('scan', ...shared);
+  const { stdout } = await commandsIn(wrongClock(48 * hour).env).run('changes', '--since', '1h', ...shared);
+  t.regex(stdout, /^regressed .* a +4\.2\.1 /m);
+});
+
 test.serial('a laptop beside the daemon neither leads nor scans in its own way', async (t) => {
   const { serve, run, namespace, pods } = await scenario(t, sandbox, [{ name: 'a', does: failing }]);
   const waivers = tempFile(

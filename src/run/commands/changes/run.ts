@@ -22,14 +22,14 @@ import { withStoredView } from '../stored-view.js';
 type AsText<Item> = (items: Item[], since: number, summary: Summary, terminal?: Terminal) => string[];
 
 export async function run(context: CommandContext): Promise<ExitCode> {
-  const { json, episodes, ...filter } = parseFlags(context.flags, {
-    since: value.moment.prefault('7d'),
+  const { json, episodes, since, ...scope } = parseFlags(context.flags, {
+    since: value.momentBy.prefault('7d'),
     kind: choices(...changeKinds),
     json: z.boolean().optional(),
     episodes: z.boolean().optional(),
     ...scopeValues,
   });
-  if (episodes && (filter.node ?? filter.kind))
+  if (episodes && (scope.node ?? scope.kind))
     throw new UsageError(
       'An episode is of a whole pool, and has no kind. Use --episodes without --node and --kind.',
     );
@@ -38,6 +38,8 @@ export async function run(context: CommandContext): Promise<ExitCode> {
     context,
     async (stored) => {
       const { view } = stored;
+      // Changes are dated by the API server's clock, which this machine's may be far from.
+      const filter = { ...scope, since: since(view.at) };
       if (view.past.changes.length + view.past.episodes.length === 0) requireResults(stored);
       refuseUnmatched(
         view,
