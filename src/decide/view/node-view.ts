@@ -76,7 +76,8 @@ export function viewNode(
     ...changes.map(({ at }) => at + recentChangeWindow),
   ];
   return {
-    ...base,
+    name: node.name,
+    node,
     state: isFresh ? 'fresh' : 'stale',
     reason: isFresh ? '' : reason || (now < watchStaleAt ? '' : 'api'),
     scan: { run: scan.run, at: scan.at, image: scan.image, ...(scan.kubelet && { kubelet: scan.kubelet }) },
