@@ -3,7 +3,7 @@ import { tempFolder } from '../support/temp.js';
 import { mkdirSync, writeFileSync } from 'node:fs';
 
 /**
- * What a kubelet would give the Deployment's container: its arguments, variables, mounted ConfigMaps and
+ * What a kubelet would give the Deployment's container: its arguments, variables, mounted ConfigMaps, Secrets and
  * account. The mounts are below a temporary folder, and paths into them are rewritten to match.
  */
 export async function deployedExporter(sandbox: Sandbox, namespace: string, name = 'kube-bench-exporter') {
@@ -16,11 +16,12 @@ export async function deployedExporter(sandbox: Sandbox, namespace: string, name
 
   for (const mount of volumeMounts) {
     mkdirSync(root + mount.mountPath, { recursive: true });
-    const { configMap } = volumes.find((volume) => volume.name === mount.name);
-    if (!configMap) continue;
-    const { data } = await sandbox.admin.get(`/api/v1/namespaces/${namespace}/configmaps/${configMap.name}`);
+    const { configMap, secret } = volumes.find((volume) => volume.name === mount.name);
+    if (!configMap && !secret) continue;
+    const path = secret ? `secrets/${secret.secretName}` : `configmaps/${configMap.name}`;
+    const { data } = await sandbox.admin.get(`/api/v1/namespaces/${namespace}/${path}`);
     for (const [key, text] of Object.entries(data))
-      writeFileSync(`${root}${mount.mountPath}/${key}`, rooted(text));
+      writeFileSync(`${root}${mount.mountPath}/${key}`, secret ? Buffer.from(text, 'base64') : rooted(text));
   }
 
   const { kubeconfig, user } = await sandbox.serviceAccount(namespace, serviceAccountName);

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -111,15 +112,24 @@ test.serial(
 );
 
 test.serial(
-  "with strategy pod and a volume's folder, a release of another name scans every node",
+  'with strategy pod and volumes, a release of another name scans every node and archives it',
   async (t) => {
+    const archive = { volume: { enabled: true }, keySecret: 'archive-key' };
     await install(
       'large',
-      { config: { strategy: 'pod', store: 'dir' }, persistence: { enabled: true } },
+      { config: { strategy: 'pod', store: 'dir' }, persistence: { enabled: true }, archive },
       { release: 'cis' },
     );
+    await sandbox.admin.create('/api/v1/namespaces/large/secrets', {
+      metadata: { name: archive.keySecret },
+      stringData: {
+        'key.pem': generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
+      },
+    });
     const { daemon, user } = await serve(t, 'large', 'cis-kube-bench-exporter');
-    await daemon.until(everyNodeFresh);
+    await daemon.until(
+      (scrape) => everyNodeFresh(scrape) && scrape.one('kube_bench_archive_write_timestamp_seconds'),
+    );
     t.deepEqual(await refusedRequests(sandbox, user), []);
     t.deepEqual(await allowedOf(sandbox, user, ['create jobs.batch large', 'get configmaps large']), []);
   },

@@ -41,7 +41,8 @@ export function s3Shelf({ bucket: Bucket, prefix, endpoint }: Bucket): Shelf {
       return await work();
     } catch (error) {
       const cause = cut(oneLine(messageOf(error) || (codeOf(error) ?? '')), 300);
-      const cure = cures[(error as Error).name] ?? '';
+      const cure =
+        cures[(error as Error).name] ?? (codeOf(error) ? 'Check the network and --archive-endpoint.' : '');
       throw new ExpectedError(`Cannot ${verb} the archive ${description} (${cause}). ${cure}`.trim());
     }
   }

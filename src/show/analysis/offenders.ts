@@ -45,10 +45,10 @@ export function listOffenders(view: Pick<ClusterView, 'nodes'>, filter: Offender
 }
 
 /** The open ones that a filter by namespace may hide: far past the limit, even their namespaces are not kept. */
-export function countUnplaced(view: Pick<ClusterView, 'nodes'>, filter: OffenderFilter): number {
-  if (!filter.namespace) return 0;
+export function unplacedIn(view: Pick<ClusterView, 'nodes'>, filter: OffenderFilter): OmittedJson[] {
+  if (!filter.namespace) return [];
   const { omitted } = listOffenders(view, { ...filter, namespace: undefined, status: openStatuses });
-  return omitted.reduce((sum, { namespace, count }) => (namespace === '' ? sum + count : sum), 0);
+  return omitted.filter(({ namespace }) => namespace === '');
 }
 
 /** One control's, the most urgent first. */

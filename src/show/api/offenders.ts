@@ -2,7 +2,13 @@ import type { z } from 'zod';
 import { groupBy } from '../../core/model/group-by.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import { countListed, listOffenders, objectFindings, openStatuses } from '../analysis/offenders.js';
+import {
+  countListed,
+  listOffenders,
+  objectFindings,
+  openStatuses,
+  unplacedIn,
+} from '../analysis/offenders.js';
 import { describeId } from '../contract/describe.js';
 import type { OffenderJson } from '../contract/schemas.js';
 import { referenceOf } from '../contract/words.js';
@@ -26,7 +32,7 @@ export function showOffenders({ view }: Sources, query: z.infer<typeof offenders
     items: page.items.map((offender) => ({ ...offender, title: titles.get(referenceOf(offender)) ?? '' })),
     state: offenderStateOf(view),
     counts: countListed(all),
-    omitted: all.omitted.filter(({ status }) => statuses.includes(status)),
+    omitted: [...all.omitted, ...unplacedIn(scope, query)].filter(({ status }) => statuses.includes(status)),
   };
 }
 

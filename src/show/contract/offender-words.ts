@@ -5,8 +5,9 @@ import type { OffenderCounts, OffenderJson } from './schemas.js';
 
 /** `DaemonSet/agent in shop`, or `ClusterRoleBinding/ops for Group:devs`. */
 export function offenderName(offender: OffenderId): string {
-  const { namespace, subject } = offender;
-  return `${objectOf(offender)}${namespace && ` in ${namespace}`}${subject && ` for ${subject}`}`;
+  const { kind, namespace, subject } = offender;
+  const place = namespace && kind !== 'Namespace' ? ` in ${namespace}` : '';
+  return `${objectOf(offender)}${place}${subject && ` for ${subject}`}`;
 }
 
 /** `DaemonSet/agent in shop: container "agent": privileged: true`. */
@@ -26,10 +27,11 @@ export function offenderInFull(offender: OffenderJson): string {
   return `${offender.status} ${offenderLine(offender)} (${offenderTraits(offender)})`;
 }
 
-/** `2 offenders, 1 waived, 4 expected`. */
+/** `2 open offenders, 1 waived, 4 expected`. */
 export function offenderTotals({ FAIL, WARN, WAIVED, EXPECTED }: OffenderCounts): string {
+  const noun = WAIVED > 0 ? 'open offender' : 'offender';
   return [
-    FAIL + WARN > 0 ? plural(FAIL + WARN, 'offender') : WAIVED > 0 ? 'No open offender' : 'No offender',
+    FAIL + WARN > 0 ? plural(FAIL + WARN, noun) : `No ${noun}`,
     WAIVED > 0 && `${number(WAIVED)} waived`,
     EXPECTED > 0 && `${number(EXPECTED)} expected`,
   ]

@@ -153,7 +153,7 @@ export function changeNote(change: ChangeJson): string {
       ? `gone: ${offenderName(offender)}`
       : `new: ${offenderName(offender)}: ${offender.detail}`;
   }
-  if (change.newNode) return change.kind === 'mended' ? 'by new nodes' : 'new node; its group passed this';
+  if (change.newNode) return change.kind === 'mended' ? 'by new nodes' : 'new node; earlier ones passed this';
   if (change.to === 'ABSENT') return 'no longer reported';
   return change.to === 'INFO' && change.from !== 'ABSENT' ? 'no longer checked' : '';
 }

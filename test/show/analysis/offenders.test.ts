@@ -1,5 +1,5 @@
 import test from 'ava';
-import { countUnplaced, listOffenders, openStatuses } from '../../../src/show/analysis/offenders.js';
+import { listOffenders, openStatuses, unplacedIn } from '../../../src/show/analysis/offenders.js';
 import { summarize } from '../../../src/show/analysis/summary.js';
 import { decisions } from '../../decide/view/decided.js';
 import { nodeView } from '../metrics/views.js';
@@ -36,10 +36,11 @@ test('offenders whose namespace was not kept may be in any that is asked about',
     namespace,
     count: 40,
   }));
-  const unplaced = (filter) => countUnplaced(decidedView({ offenders, omitted }), filter);
-  t.is(unplaced({ namespace: ['shop'] }), 40);
-  t.is(unplaced({ namespace: ['shop'], control: ['5.1.1'] }), 0);
-  t.is(unplaced({}), 0);
+  const unplaced = (filter) =>
+    unplacedIn(decidedView({ offenders, omitted }), filter).map(({ count }) => count);
+  t.deepEqual(unplaced({ namespace: ['shop'] }), [40]);
+  t.deepEqual(unplaced({ namespace: ['shop'], control: ['5.1.1'] }), []);
+  t.deepEqual(unplaced({}), []);
 });
 
 test('a manual control is reviewed only once it is on every node, and a waiver is no review', (t) => {

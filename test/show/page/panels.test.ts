@@ -129,7 +129,7 @@ test.serial(
       { scope: { controls: ['5.2.2'], namespaces: ['shop'], objects: ['Deployment/web'] } },
     ]);
     await web.getByRole('link', { name: '5.2.2' }).click();
-    await page.getByRole('heading', { name: '3 offenders, 1 waived' }).waitFor();
+    await page.getByRole('heading', { name: '3 open offenders, 1 waived' }).waitFor();
   },
 );
 

@@ -33,7 +33,7 @@ for (const format of forPeople) {
     const text = await rendered(decidedView(), format);
     t.regex(
       text,
-      /1 offender, 1 waived, 1 expected[^]*Deployment\/debug in shop[^]*calico-node[^]*waived by cni/,
+      /1 open offender, 1 waived, 1 expected[^]*Deployment\/debug in shop[^]*calico-node[^]*waived by cni/,
     );
     t.false(text.includes('own-scan'));
   });

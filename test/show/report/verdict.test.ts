@@ -26,7 +26,7 @@ test('a verdict lists the offenders of its own control, but for those that are e
     offenders.map(({ status, name }) => `${status} ${name}`),
     ['WARN debug', 'WAIVED calico-node'],
   );
-  t.deepEqual(notes, ['1 offender, 1 waived, 1 expected']);
+  t.deepEqual(notes, ['1 open offender, 1 waived, 1 expected']);
 });
 
 test('a reviewed PASS names its reviewer, and needs a current result like any other', async (t) => {

@@ -8,10 +8,10 @@ import type { ClusterView } from '../../../decide/view/cluster-view.js';
 import { matchesControl } from '../../../show/analysis/filter.js';
 import {
   countListed,
-  countUnplaced,
   listOffenders,
   objectFindings,
   openStatuses,
+  unplacedIn,
 } from '../../../show/analysis/offenders.js';
 import { offenderTotals } from '../../../show/contract/offender-words.js';
 import { gapLabel } from '../../../show/contract/words.js';
@@ -48,7 +48,7 @@ export function run(context: CommandContext): Promise<ExitCode> {
     );
 
     const doubts = doubtsOf(view, control);
-    const unplaced = countUnplaced(view, filter);
+    const unplaced = unplacedIn(view, filter).reduce((sum, { count }) => sum + count, 0);
     if (unplaced > 0)
       doubts.push(
         `No namespace is known for ${plural(unplaced, 'offender')} past the limit of what is kept, so there may be more.`,
