@@ -14,8 +14,7 @@ export interface Group {
   owner: Owner;
   /** The UID of the ReplicaSet or Job that has yet to say who the top controller is. */
   via: string | undefined;
-  readonly facts: PodFacts;
-  /** A hash of `facts`. */
+  /** Its `PodFacts` in JSON, which takes half their memory. */
   readonly shape: string;
   createdAt: number;
   count: number;
@@ -37,8 +36,7 @@ export class PodGroups {
 
   groupOf(pod: PodObject, before: Group | undefined): Group {
     const { namespace = '', creationTimestamp = '' } = pod.metadata;
-    const facts = podFacts(pod.spec);
-    const shape = hash('sha1', JSON.stringify(facts), 'base64');
+    const shape = JSON.stringify(podFacts(pod.spec));
     const { via: uid, ...claimed } = podOwner(pod, pod.spec.nodeName);
     // A pod that outlives its ReplicaSet or Job keeps the name that it had.
     const inherited = uid === undefined || before?.owner.kind === 'Pod' ? undefined : before;
@@ -52,7 +50,6 @@ export class PodGroups {
       namespace,
       owner,
       via,
-      facts,
       shape,
       createdAt,
       count: 0,
@@ -90,8 +87,8 @@ export class PodGroups {
   shown(): PodGroup[] {
     return [...this.#groups.values()]
       .filter(({ isShown }) => isShown)
-      .map(({ namespace, owner: { kind, name }, createdAt, facts, count }) => {
-        return { namespace, kind, name, createdAt, facts, count };
+      .map(({ namespace, owner: { kind, name }, createdAt, shape, count }) => {
+        return { namespace, kind, name, createdAt, readFacts: () => JSON.parse(shape) as PodFacts, count };
       });
   }
 }

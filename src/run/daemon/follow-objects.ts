@@ -1,3 +1,4 @@
+import type { Template } from '../../collect/cluster/template.js';
 import { KeptObjects } from '../../collect/objects/kept-objects.js';
 import { lookAt } from '../../collect/objects/look.js';
 import { watchObjects } from '../../collect/objects/read-objects.js';
@@ -46,6 +47,12 @@ export async function followObjects(
     return hasNews || !isAsLeft ? 'offenders' : undefined;
   }
 
+  /** Apart from the loop, which would hold every offender until the next look. */
+  async function lookAndStore(clusterTemplate: Template, at: number, least: Difference): Promise<boolean> {
+    const look = await lookAt(kept.read(), { ...options, clusterTemplate }, { at, previousAt: last.at });
+    return !signal.aborted && storeLook(parts, look, least);
+  }
+
   try {
     for (; !signal.aborted; await pause(beat, signal)) {
       const { clusterTemplate } = inventory;
@@ -57,10 +64,9 @@ export async function followObjects(
       if (!watches.areCurrent || now - last.lookedAt < batchTime) continue;
       const least = worthWriting(now);
       if (least) {
-        const look = await lookAt(kept.read(), { ...options, clusterTemplate }, { at, previousAt: last.at });
-        if (signal.aborted) return;
         const before = storedAt();
-        const isStored = await storeLook(parts, look, least);
+        const isStored = await lookAndStore(clusterTemplate, at, least);
+        if (signal.aborted) return;
         last = { lookedAt: now, at, storedAt: isStored ? storedAt() : NaN, template: clusterTemplate };
         const hasWritten = storedAt() !== before;
         if (hasWritten || least === 'counts') counts.rightAt = now;

@@ -24,7 +24,7 @@ export type Workload = Omit<Named, 'createdAt'>;
 
 /** Pods that are alike, under the name of their top controller. */
 export interface PodGroup extends Named {
-  readonly facts: PodFacts;
+  readonly readFacts: () => PodFacts;
   readonly count: number;
 }
 

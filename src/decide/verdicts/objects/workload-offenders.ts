@@ -1,5 +1,5 @@
 import { groupBy } from '../../../core/model/group-by.js';
-import type { Account, ClusterObjects, PodGroup } from './cluster-objects.js';
+import type { Account, ClusterObjects } from './cluster-objects.js';
 import { found, type Found, type Named } from './found.js';
 import type { PodFacts } from './pod-rules.js';
 import type { RuleName } from './rules.js';
@@ -18,8 +18,9 @@ export function* workloadOffenders(objects: ClusterObjects): Iterable<Found> {
     const offenders = new Map<RuleName, Found>();
     // The oldest pods give the detail, so that it changes once in a rollout.
     for (const group of groups.sort((a, b) => a.createdAt - b.createdAt)) {
-      const account = accounts.get(`${group.namespace}/${group.facts.account}`);
-      for (const [rule, detail] of [...group.facts.faults, ...faultsInContext(group, account)]) {
+      const facts = group.readFacts();
+      const account = accounts.get(`${group.namespace}/${facts.account}`);
+      for (const [rule, detail] of [...facts.faults, ...faultsInContext(group.namespace, facts, account)]) {
         const first = offenders.get(rule);
         const pods = (first?.pods ?? 0) + group.count;
         offenders.set(rule, first ? { ...first, pods } : found(rule, group, detail, { pods, expected }));
@@ -29,7 +30,7 @@ export function* workloadOffenders(objects: ClusterObjects): Iterable<Found> {
   }
 }
 
-function faultsInContext({ namespace, facts }: PodGroup, account: Account | undefined): Fault[] {
+function faultsInContext(namespace: string, facts: PodFacts, account: Account | undefined): Fault[] {
   const faults: Fault[] = [];
   if (facts.account && (facts.automount ?? account?.automount ?? true))
     faults.push(['token', facts.automount ? mountsToken : inheritsToken]);

@@ -16,7 +16,11 @@ export function container(changes: Container['securityContext'] = {}, name = 'ma
 /** A Deployment's pods, which break no rule but by `changes`. */
 export function pods(name: string, changes: Partial<PodSpec> = {}, namespace = 'shop') {
   const spec = { containers: [container()], serviceAccountName: 'app', automountServiceAccountToken: false };
-  return { ...named('Deployment', name, namespace), facts: podFacts({ ...spec, ...changes }), count: 1 };
+  return {
+    ...named('Deployment', name, namespace),
+    readFacts: () => podFacts({ ...spec, ...changes }),
+    count: 1,
+  };
 }
 
 export const named = (kind: string, name: string, namespace = 'shop') => ({
