@@ -1,5 +1,6 @@
 import { recipeOf, type Attempt, type FailedRun } from '../../core/model/attempt.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { giveWay } from '../../core/model/pace.js';
 import { cut, oneLine } from '../../core/model/text.js';
 import { afterDepartures } from '../../keep/history/survey.js';
 import { afterAttempt } from '../../keep/history/transitions.js';
@@ -17,6 +18,7 @@ export async function recordAttempt(
   asGiven = false,
 ): Promise<void> {
   const { store, now = Date.now } = parts;
+  await giveWayIfLarge(attempt);
   const stored = store.records.get(node.name);
   const earlier = stored?.uid === node.uid ? stored.scan : undefined;
   // The files of a first read are surveyed together, once that is needed.
@@ -35,14 +37,21 @@ export async function recordAttempt(
     ...recipeOf(attempt),
     failure: { reason: 'too_large', message },
   });
+  const release = 'results' in attempt && store.reserve(node.name, attempt.results);
   if ('failure' in attempt) await store.update(node.name, taking(withSafeMessage(attempt)));
-  else if (!store.admits(node.name, attempt.results))
-    await store.update(node.name, taking(refusal(tooManyControls)));
-  else await store.update(node.name, taking(attempt), taking(refusal(tooLargeToStore)));
+  else if (!release) await store.update(node.name, taking(refusal(tooManyControls)));
+  else await store.update(node.name, taking(attempt), taking(refusal(tooLargeToStore))).finally(release);
 
   // Equal outcomes are one list.
-  if (isPooled && store.records.get(node.name)?.scan?.outcomes !== earlier?.outcomes)
+  if (isPooled && store.records.get(node.name)?.scan?.outcomes !== earlier?.outcomes) {
+    await giveWayIfLarge(attempt);
     await settleHistory(parts, node.group);
+  }
+}
+
+/** Parsing, storing and surveying a custom benchmark's thousands of controls each take a turn's worth of time. */
+async function giveWayIfLarge(attempt: Attempt): Promise<void> {
+  if ('results' in attempt && attempt.results.length > 200) await giveWay();
 }
 
 /** A failure's message quotes kubelets, admission webhooks and logs. */

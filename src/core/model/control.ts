@@ -1,3 +1,5 @@
+import { memoize } from './memoize.js';
+
 /** An id alone is not unique: it changes meaning between benchmarks, and some repeat it across targets. */
 export interface ControlId {
   /** kube-bench's `version`, as printed: `cis-1.12`, `1.6`. */
@@ -36,7 +38,11 @@ export function isClusterTarget(target: string): boolean {
 }
 
 export function compareControls(a: ControlId, b: ControlId): number {
-  return compareIds(a.id, b.id) || compareText(a.benchmark, b.benchmark) || compareText(a.target, b.target);
+  return (
+    compareText(paddedId(a), paddedId(b)) ||
+    compareText(a.benchmark, b.benchmark) ||
+    compareText(a.target, b.target)
+  );
 }
 
 /** The same on every machine, unlike a locale's order. */
@@ -45,7 +51,4 @@ export function compareText(a: string, b: string): number {
 }
 
 /** Puts 1.2 before 1.10. */
-function compareIds(a: string, b: string): number {
-  const padded = (id: string): string => id.replace(/\d+/g, (digits) => digits.padStart(9, '0'));
-  return compareText(padded(a), padded(b));
-}
+const paddedId = memoize(({ id }: ControlId) => id.replace(/\d+/g, (digits) => digits.padStart(9, '0')));

@@ -17,7 +17,10 @@ export interface Backend {
   /** From the store itself, never from a cache. */
   read(key: string): Promise<RecordDocument | undefined>;
   /** Atomic among processes. `replace` may be called more than once, and its last answer counts. */
-  modify(key: string, replace: (current: RecordDocument | undefined) => Replacement): Promise<void>;
+  modify(
+    key: string,
+    replace: (current: RecordDocument | undefined) => Replacement | Promise<Replacement>,
+  ): Promise<void>;
   /** Undefined unless the record still holds this run. */
   evidence(key: string, run: string): Buffer | undefined;
   fits?(document: RecordDocument): boolean;

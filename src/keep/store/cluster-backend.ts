@@ -121,7 +121,7 @@ export function clusterBackend(api: KubeApi, anchor: Anchor, log: Logger): Backe
         const remembered = lastRead.get(key);
         lastRead.delete(key);
         const current = remembered ? remembered.object : await api.get<RecordMap>(collection, nameOf(key));
-        const next = replace(current && unpackAll(current));
+        const next = await replace(current && unpackAll(current));
         // Leaving a record alone is only right if it was the current one that was judged.
         if (remembered && (!next || next === 'remove')) continue;
         if (await write(key, current, next)) return;

@@ -71,7 +71,7 @@ export function dirBackend(folder: string, log: Logger): Backend {
       await makeFolder();
       const release = await lockPatiently(pathOf(key));
       try {
-        const next = replace(read(key));
+        const next = await replace(read(key));
         if (next === 'remove') await rm(pathOf(key), { force: true });
         else if (next) await writeAtomically(pathOf(key), Buffer.concat([next.head, next.evidence]), 0o600);
       } finally {

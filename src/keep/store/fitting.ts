@@ -19,6 +19,7 @@ export const tooManyControls = `With this result the nodes would report more tha
 export function fitted({ record, evidence }: Entry, backend: Backend): RecordDocument | undefined {
   const fits = (document: RecordDocument): boolean => backend.fits?.(document) ?? true;
   let document = encodeRecord(record, evidence());
+  if (!fits({ head: document.head, evidence: Buffer.alloc(0) })) return undefined;
   for (const length of sheddingSteps) {
     if (fits(document)) return document;
     document = encodeRecord(record, shedEvidence(document.evidence, length));
@@ -36,8 +37,15 @@ export class ControlCensus {
     if (before?.scan) this.#count(before.scan.outcomes, -1);
   }
 
+  /** Counts outcomes that are on their way to a record, until the result is called. Undefined if there is no room. */
+  reserve(before: NodeRecord | undefined, outcomes: readonly Outcome[]): (() => void) | undefined {
+    if (!this.#admits(before, outcomes)) return undefined;
+    this.#count(outcomes, 1);
+    return () => this.#count(outcomes, -1);
+  }
+
   /** A node is never refused the controls that it, or another, has already. */
-  admits(before: NodeRecord | undefined, outcomes: readonly Outcome[]): boolean {
+  #admits(before: NodeRecord | undefined, outcomes: readonly Outcome[]): boolean {
     const added = outcomes.filter(({ control }) => !this.#listsByControl.has(controlKey(control))).length;
     if (added === 0) return true;
     const list = before?.scan?.outcomes ?? [];

@@ -8,11 +8,10 @@ export function memoryBackend(description: string): Backend {
     description,
     load: () => Promise.resolve(),
     read: (key) => Promise.resolve(documents.get(key)),
-    modify(key, replace) {
-      const next = replace(documents.get(key));
+    async modify(key, replace) {
+      const next = await replace(documents.get(key));
       if (next === 'remove') documents.delete(key);
       else if (next) documents.set(key, next);
-      return Promise.resolve();
     },
     evidence(key, run) {
       const document = documents.get(key);

@@ -5,6 +5,7 @@ import type { Control } from '../../core/model/control.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { History } from '../../core/model/history.js';
 import type { Inventory } from '../../core/model/node.js';
+import { pacer } from '../../core/model/pace.js';
 import type { NodeRecord, Update } from '../../core/model/record.js';
 import { replacedEvidence, type Evidence, type Outcome, type ReadEvidence } from '../../core/model/result.js';
 import { historyKey, recordKey, type Backend } from './backend.js';
@@ -106,9 +107,9 @@ export class Store {
     return Promise.resolve(lines ? evidenceIn(lines) : () => replacedEvidence);
   };
 
-  /** False where these outcomes would take the nodes past `mostControls` between them. */
-  admits(node: string, outcomes: readonly Outcome[]): boolean {
-    return this.#census.admits(this.#records.get(node), outcomes);
+  /** Gives a function to call once they are stored. Undefined where they would take the nodes past `mostControls`. */
+  reserve(node: string, outcomes: readonly Outcome[]): (() => void) | undefined {
+    return this.#census.reserve(this.#records.get(node), outcomes);
   }
 
   /**
@@ -121,13 +122,16 @@ export class Store {
       let next: Entry | undefined;
       let fits = true;
       try {
-        await this.#backend.modify(key, (document) => {
+        await this.#backend.modify(key, async (document) => {
+          const pace = pacer();
           const stored = this.#open(key, document);
           const current = this.#latest(node, stored, document !== undefined);
           for (const step of ifTooLarge ? [transition, ifTooLarge] : [transition]) {
             next = this.#apply(step, current);
             if (!next || next === stored || this.#newerKeys.has(key)) break;
+            await pace();
             const replacement = fitted(next, this.#backend);
+            await pace();
             fits = replacement !== undefined;
             if (replacement) return replacement;
           }

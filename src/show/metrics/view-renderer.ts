@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { giveWay } from '../../core/model/pace.js';
 import { crc32 } from 'node:zlib';
 import type { Control } from '../../core/model/control.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
@@ -35,12 +35,13 @@ export class ViewRenderer {
     for (const [index, nodes] of intoBuckets(view.nodes).entries()) {
       if (isSameList(nodes, this.#buckets[index]?.nodes)) continue;
       this.#buckets[index] = { nodes, segments: families.map((family) => seriesOf(family, nodes)) };
-      await setImmediate();
+      await giveWay();
     }
 
     const controls = view.controls.map(({ control }) => control);
     if (!isSameList(controls, this.#info.controls)) {
       this.#info = { controls, segment: seriesOf(controlInfo, controls) };
+      await giveWay();
     }
 
     const lingering = view.past.lingering.map(({ node, change }) => ({

@@ -52,6 +52,17 @@ test('the nodes may have 5,000 controls between them', async (t) => {
   t.is(f.view().nodes[2].state, 'fresh');
 });
 
+test('scans that end together cannot pass that limit between them', async (t) => {
+  const f = fleet();
+  const names = ['a-1', 'b-1', 'c-1'];
+  f.add(...names);
+  await Promise.all(names.map((name) => f.scan([name], controls(name, 2000))));
+  t.deepEqual(
+    f.view().nodes.map(({ error }) => error?.reason),
+    [undefined, undefined, 'too_large'],
+  );
+});
+
 test('a result dated in the future is stale, and its PASS does not count', async (t) => {
   const f = fleet();
   f.add('a-1');
