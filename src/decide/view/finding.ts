@@ -48,14 +48,8 @@ export function findingOf(
   if (status === outcome.status && failingSince === undefined && !offenders) return outcome;
   const reported = status === outcome.status ? undefined : outcome.status;
   // Twice as fast as a spread, which counts in an audit of a million scans.
-  return Object.assign(
-    {},
-    outcome,
-    { failingSince },
-    reviewed,
-    { status, reported, waiver },
-    offenders && { offenders },
-  );
+  const finding = Object.assign({}, outcome, { failingSince }, reviewed);
+  return Object.assign(finding, { status, reported, waiver }, offenders && { offenders });
 }
 
 /** An audit that broke is no manual control, even if nothing was measured. */
