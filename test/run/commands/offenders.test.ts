@@ -68,7 +68,7 @@ test("scan's summary tells what the kubelets and the objects showed", (t) => {
     /4\.2\.1.* FAIL on pci-1, pci-2\. Decided by the running kubelet; kube-bench said PASS/,
   );
   t.regex(scan.stdout, /unconfirmed on 1 of 3 nodes\.\nOn general-1, the kubelet refused/);
-  t.regex(scan.stdout, /\d+ offenders, 1 waived.*\n1 of \d+ manual controls reviewed/);
+  t.regex(scan.stdout, /\d+ open offenders, 1 waived.*\n1 of \d+ manual controls reviewed/);
 });
 
 test('offenders says what to change, and lists what is waived only when asked', async (t) => {

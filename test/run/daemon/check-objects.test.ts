@@ -263,13 +263,14 @@ test.serial(
   'with the watches forbidden, no policy control stays a fresh PASS, even after a scan',
   async (t) => {
     await sandbox.admin.delete(`${rbac}/clusterrolebindings/objects`);
-    await daemon.until(
-      (now) =>
-        proxy.breakWatches('reset watch', '/api/v1/pods') === 0 && statesOf(now)._cluster === 'stale api',
-    );
+    // A watch that is open outlives its right.
+    await eventually(() => {
+      proxy.breakWatches('reset watch', '/api/v1/pods');
+      return daemon.logs().includes('may not list pods in all namespaces');
+    });
+    await daemon.until((now) => statesOf(now)._cluster === 'stale api');
     await runCli(['scan', '--kubeconfig', kubeconfig, '--node', '_cluster']);
     t.deepEqual(passes(await daemon.scrape()), []);
-    t.regex(daemon.logs(), /may not list pods in all namespaces/);
   },
 );
 
