@@ -18,9 +18,6 @@ export interface Recording {
   readonly policy?: (() => Pick<Policy, 'cluster' | 'waivers'>) | undefined;
 }
 
-/** Scans and deletions reach the history at once. This is for waivers, and for what other processes did. */
-export const historyPause = 30_000;
-
 /** Brings the history of one group, or of all, in line with the records and the waivers. */
 export function settleHistory(parts: Recording, group?: string): Promise<void> {
   const { store, inventory, now = Date.now } = parts;

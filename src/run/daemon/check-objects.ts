@@ -39,7 +39,7 @@ export function checkObjects(
   /** Resolves to the time to wait before the next turn. */
   async function takeTurn(): Promise<number> {
     const template = inventory.clusterTemplate;
-    if (!template) return 0;
+    if (!template) return inventory.rulesOutClusterScan ? 3 * templatePause : 0;
     if (options.objectChecks !== 'off') {
       const refusal = await missingRight({ api, signal }, ['list', 'watch']);
       if (!refusal) {

@@ -1,11 +1,11 @@
 import type { ExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { noDecisions } from '../../core/model/waiver.js';
-import { historyPause, settleHistory } from '../../collect/schedule/chronicle.js';
 import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
 import { fileParts } from '../session/file-parts.js';
 import { fileResultsStore } from '../session/open-store.js';
 import { saveRetryPause, scanReporter, type Engine, type Outlook } from './engine.js';
+import { keepHistory } from './keep-history.js';
 import type { Context } from '../session/context.js';
 
 export async function startFileEngine(
@@ -40,7 +40,7 @@ export async function startFileEngine(
     start(outlook) {
       onEachTick(options, log, signal, () => inventory.read());
       void repeat(saveRetryPause, log, signal, () => keepStore(outlook));
-      void repeat(historyPause, log, signal, () => settleHistory(parts));
+      keepHistory(context, parts, outlook.view);
     },
     requestScan: () => inventory.read(),
     stop: () => store.saveUnsaved(),

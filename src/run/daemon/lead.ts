@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { KubeApi } from '../../core/kube/api.js';
 import { onAbort } from '../../core/kube/waiting.js';
-import { historyPause, settleHistory } from '../../collect/schedule/chronicle.js';
 import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { Scheduler, type SchedulerSettings } from '../../collect/schedule/scheduler.js';
 import { onEachTick, repeat } from '../../collect/schedule/ticks.js';
@@ -10,6 +9,7 @@ import type { Anchor } from '../../keep/store/anchor.js';
 import type { Store } from '../../keep/store/store.js';
 import { startCollector } from '../session/cluster-parts.js';
 import { clusterNodeName } from '../../core/model/node.js';
+import { keepHistory } from './keep-history.js';
 import { checkObjects } from './check-objects.js';
 import type { Outlook } from './engine.js';
 import type { Context } from '../session/context.js';
@@ -66,7 +66,7 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
         return chore();
       });
     }
-    void repeat(historyPause, log, signal, () => settleHistory(recording));
+    keepHistory({ log, signal }, recording, parts.view);
     started.tick();
     onEachTick({ ...options, now: api.now }, log, signal, () => started.tick());
     return started;
