@@ -10,6 +10,9 @@ interface Round {
   elapsed: number;
   /** To the API server, for each node. */
   requests: number;
+  /** In all, and whatever the number of nodes. */
+  forLease: number;
+  forHistory: number;
 }
 
 /** One round of one-second pods in each way, under the controllers' stock rate limits. */
@@ -39,6 +42,10 @@ export async function rounds(cluster: Cluster): Promise<Row[]> {
       baseline: `the bare script, which stores nothing: ${bare.requests.toFixed(2)}`,
       target: ['5', requests <= 5],
     })),
+    {
+      what: 'Other requests in that round with `job`',
+      figure: `${job.forLease} for the Lease, ${job.forHistory} for the history of its new pools`,
+    },
   ];
 }
 
@@ -68,7 +75,7 @@ async function endedRound({ sandbox, size }: Cluster, namespace: string): Promis
   );
   const startedAt = first?.time ?? NaN;
   // Left out is what a process does once, whatever the number of nodes: watches, dry runs and the store's anchor.
-  const forScans = requests.filter(
+  const inRound = requests.filter(
     ({ verb, resource, name, time }) =>
       name?.startsWith('kube-bench-result-') ||
       (time >= startedAt &&
@@ -76,5 +83,8 @@ async function endedRound({ sandbox, size }: Cluster, namespace: string): Promis
         resource !== 'cronjobs' &&
         name !== anchorName('kube-bench')),
   );
-  return { elapsed: endedAt - startedAt, requests: forScans.length / size };
+  const forLease = inRound.filter(({ resource }) => resource === 'leases').length;
+  const forHistory = inRound.filter(({ name }) => name === 'kube-bench-history').length;
+  const forScans = inRound.length - forLease - forHistory;
+  return { elapsed: endedAt - startedAt, requests: forScans / size, forLease, forHistory };
 }
