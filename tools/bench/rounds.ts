@@ -84,7 +84,9 @@ async function endedRound({ sandbox, size }: Cluster, namespace: string): Promis
         name !== anchorName('kube-bench')),
   );
   const forLease = inRound.filter(({ resource }) => resource === 'leases').length;
-  const forHistory = inRound.filter(({ name }) => name === 'kube-bench-history').length;
+  const namingHistory = inRound.filter(({ name }) => name === 'kube-bench-history').length;
+  // The audit log has no name for the one request that creates it.
+  const forHistory = namingHistory + Math.min(namingHistory, 1);
   const forScans = inRound.length - forLease - forHistory;
   return { elapsed: endedAt - startedAt, requests: forScans / size, forLease, forHistory };
 }
