@@ -64,7 +64,8 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
     const calmSince = Date.now();
     await waitFor(() => assertRecovered(sandbox, ledger, replicas, calmSince), {
       what: 'recovery',
-      timeoutMs: 150_000,
+      // A deleted node's record waits for the archive's next segment, which may be five minutes away.
+      timeoutMs: 330_000,
       intervalMs: 250,
     }).catch((error: Error) => violation(error.message));
     const recoverySeconds = Math.round((Date.now() - calmSince) / 1000);
