@@ -3,6 +3,7 @@ import { cpSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { iso } from '../../src/show/contract/describe.js';
 import { s3Env, startS3 } from '../sandbox/s3.js';
 import { waitFor } from '../sandbox/wait.js';
 import { plainScrape, valueOf } from './client.js';
@@ -16,7 +17,6 @@ import { runCommand, withDaemon } from './usage.js';
 const day = 86_400_000;
 const start = Date.parse('2025-01-01');
 const scanningMs = 45_000;
-const iso = (moment: number): string => new Date(moment).toISOString();
 
 const { privateKey, publicKey } = generateKeyPairSync('ed25519');
 

@@ -30,20 +30,20 @@ export function showOffenders({ view }: Sources, query: z.infer<typeof offenders
   return {
     ...page,
     items: page.items.map((offender) => ({ ...offender, title: titles.get(referenceOf(offender)) ?? '' })),
-    state: offenderStateOf(view),
+    state: offenderStateOf(scope),
     counts: countListed(all),
     omitted: [...all.omitted, ...unplacedIn(scope, query)].filter(({ status }) => statuses.includes(status)),
   };
 }
 
-export function offenderStateOf(view: ClusterView): OffenderPage['state'] {
+export function offenderStateOf(view: Pick<ClusterView, 'nodes'>): OffenderPage['state'] {
   const scope = clusterWide(view);
   if (objectFindings(scope).length === 0) return 'unchecked';
   return scope.nodes.every(({ state }) => state === 'fresh') ? 'fresh' : 'stale';
 }
 
 /** Only `_cluster` has offenders, so no other node's results need be walked. */
-function clusterWide({ nodes }: ClusterView): Pick<ClusterView, 'nodes'> {
+function clusterWide({ nodes }: Pick<ClusterView, 'nodes'>): Pick<ClusterView, 'nodes'> {
   return { nodes: nodes.filter(({ name }) => name === clusterNodeName) };
 }
 

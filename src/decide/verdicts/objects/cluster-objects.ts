@@ -17,7 +17,7 @@ export interface ClusterObjects {
   /** Workloads, Services and ConfigMaps in `default`. */
   readonly inDefault: readonly Named[];
   /** Whether an object is this installation's. */
-  isOwn(object: Omit<Named, 'createdAt'>): boolean;
+  isOwn(object: Workload): boolean;
 }
 
 export type Workload = Omit<Named, 'createdAt'>;

@@ -1,12 +1,12 @@
 import { groupBy } from '../../../core/model/group-by.js';
-import type { Account, ClusterObjects } from './cluster-objects.js';
-import { found, type Found, type Named } from './found.js';
+import type { Account, ClusterObjects, Workload } from './cluster-objects.js';
+import { found, type Found } from './found.js';
 import type { PodFacts } from './pod-rules.js';
 import type { RuleName } from './rules.js';
 
 type Fault = PodFacts['faults'][number];
 
-export function workloadKey({ namespace, kind, name }: Omit<Named, 'createdAt'>): string {
+export function workloadKey({ namespace, kind, name }: Workload): string {
   return `${namespace}/${kind}/${name}`;
 }
 
