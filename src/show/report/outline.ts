@@ -1,5 +1,7 @@
+import { matchesAny } from '../../core/model/globs.js';
 import { isFinding } from '../../core/model/status.js';
 import { number, someOf } from '../../core/model/text.js';
+import type { Scope } from '../../core/model/waiver.js';
 import { groupFindings, type GroupedControl } from '../analysis/group-findings.js';
 import { describeReview, describeWaiver } from '../contract/describe.js';
 import { offenderTotals } from '../contract/offender-words.js';
@@ -74,8 +76,14 @@ export async function outlineOf(report: Report): Promise<Outline> {
         findings: control.findings.filter((group) => isFinding(markFor(group))),
       }))
       .filter(({ findings }) => findings.length > 0),
-    waivers: view.waivers.map(describeWaiver).map(outlineWaiver),
-    reviews: view.reviews.map(describeReview).map(outlineReview),
+    waivers: view.waivers
+      .filter(({ waiver }) => concerns(report, waiver.scope))
+      .map(describeWaiver)
+      .map(outlineWaiver),
+    reviews: view.reviews
+      .filter(({ review }) => concerns(report, review.scope))
+      .map(describeReview)
+      .map(outlineReview),
   };
 }
 
@@ -108,10 +116,16 @@ export function factsOf({ summary, filter }: Report): Labelled[] {
   return facts.filter(([, text]) => text !== '');
 }
 
+/** In a narrowed report, the waivers of other controls would bury the finding that was asked about. */
+function concerns({ isNarrowed, scope }: Report, { controls }: Scope): boolean {
+  return !isNarrowed || scope.controls.some(({ control }) => matchesAny(controls, control.id));
+}
+
+/** Such a control is manual only while it has no offender. Its reason says what was looked at. */
 function partlyLookedAt({ control, findings }: GroupedControl): string[] {
   return findings.flatMap((group) =>
     markFor(group) === 'MANUAL' && group.evidence
-      ? `${control}: ${[group.evidence.actual, group.evidence.reason].filter(Boolean).join('. ')}`
+      ? `${control}: No offender. ${group.evidence.reason}`.trimEnd()
       : [],
   );
 }

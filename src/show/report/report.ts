@@ -23,6 +23,8 @@ export interface Report {
   readonly evidence: ReadEvidence;
   /** The filter in words, or empty. */
   readonly filter: string;
+  /** Whether the scope is less than the whole cluster. */
+  readonly isNarrowed: boolean;
   /** The statuses to list, where that is not all. */
   readonly statuses: Filter['status'];
   /** In SARIF, a pool's nodes share one result. */
@@ -49,6 +51,7 @@ export async function prepareReport(
     view: await withStatus(scope, filter),
     evidence,
     filter: describeFilter(filter),
+    isNarrowed: scope !== whole,
     statuses: filter.status,
     perGroup,
   };

@@ -82,6 +82,14 @@ test('a report says what each waiver covers', async (t) => {
     );
 });
 
+test('a narrowed report lists only the waivers and reviews of its controls', async (t) => {
+  const named = async (filter) =>
+    (await rendered(decidedView(), 'table', filter)).match(/(?<=^ {2})(?:cni|oidc-only)(?= \()/gm);
+  t.is(await named({ control: ['4.2.1'] }), null);
+  t.deepEqual(await named({ control: ['5.2.*'] }), ['cni']);
+  t.deepEqual(await named({ status: ['FAIL'] }), ['cni', 'oidc-only']);
+});
+
 test('CSV keeps its released columns in place, and adds who decided', async (t) => {
   const csv = await rendered(decidedView(), 'csv');
   t.is(csv.split(',').indexOf('generated_at'), 28);
