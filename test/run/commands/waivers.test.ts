@@ -44,6 +44,8 @@ test('a draft is refused until it is filled in, and then waives every failure an
     parseYaml(rest.stdout).waivers.map(({ controls }) => controls),
     [['4.2.9']],
   );
+  t.regex(rest.stderr, /leaves out the 2 waivers that you have/);
+  t.notRegex(draft.stderr, /leaves out/);
 });
 
 test('reviews draft writes what is still to do, and a filled-in entry decides its control', async (t) => {

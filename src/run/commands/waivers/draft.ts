@@ -14,12 +14,18 @@ export function run(context: CommandContext): Promise<ExitCode> {
   return printDraft(context, (view, expires) => {
     const entries = waiverEntries(view, status, expires);
     const taken = view.waivers.map(({ waiver }) => waiver.id);
+    // In place of their file, or as the chart's values, the draft would end them all.
+    const joining =
+      taken.length > 0
+        ? ` The draft leaves out the ${plural(taken.length, 'waiver')} that you have. Add to that list, and do not replace it.`
+        : '';
+    const outcome =
+      entries.length === 0
+        ? 'Nothing is left to waive.'
+        : `Drafted ${plural(entries.length, 'waiver')}. Fill in each reason and owner.`;
     return {
       text: draftText('waivers', advice, entries, taken),
-      said:
-        entries.length === 0
-          ? 'Nothing is left to waive.'
-          : `Drafted ${plural(entries.length, 'waiver')}. Fill in each reason and owner.`,
+      said: outcome + joining,
     };
   });
 }
