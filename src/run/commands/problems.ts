@@ -1,8 +1,19 @@
+import type { Options } from '../../core/config/options.js';
 import { oneLine } from '../../core/model/text.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
 
 const mostProblems = 20;
 
 export function reportProblems(problems: readonly string[]): void {
   for (const problem of problems.slice(0, mostProblems)) console.error(`error: ${oneLine(problem)}`);
   if (problems.length > mostProblems) console.error(`error: and ${problems.length - mostProblems} more`);
+}
+
+/** The default namespace is seldom the installation's, and the other messages would have a second one set up there. */
+export function doubtNamespace({ namespace, strategy }: Options, { nodes }: ClusterView): void {
+  if (namespace !== undefined || strategy === 'file') return;
+  if (nodes.some(({ scan, error }) => scan ?? (error && error.reason !== 'no_template'))) return;
+  console.error(
+    'warning: No --namespace was given, and the default one has no results. If the exporter is installed elsewhere, name that, as in: -n kube-bench',
+  );
 }

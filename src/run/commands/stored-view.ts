@@ -1,7 +1,7 @@
 import type { ReadEvidence } from '../../core/model/result.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { exitCodes, type CommandContext, type ExitCode } from './definition.js';
-import { reportProblems } from './problems.js';
+import { doubtNamespace, reportProblems } from './problems.js';
 import { withSession } from '../session/session.js';
 
 export interface StoredView {
@@ -33,7 +33,9 @@ export async function withStoredView(
     const past = await (await import('../session/archive-source.js')).viewAt(context, at);
     return answer(past, past.problems);
   }
-  return withSession(context, withHistory, ({ view, store, problems }) =>
-    answer({ view: view(), evidence: store.evidence, source: store.description }, problems),
-  );
+  return withSession(context, withHistory, ({ view, store, problems }) => {
+    const stored = { view: view(), evidence: store.evidence, source: store.description };
+    doubtNamespace(context.options, stored.view);
+    return answer(stored, problems);
+  });
 }

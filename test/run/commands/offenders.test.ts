@@ -93,6 +93,19 @@ test('only open offenders that were asked about trip --fail-on', async (t) => {
   t.is(await exitCode('WARN', '--all', '--object-namespace', 'kube-*'), 0);
 });
 
+test('a report says once what a partial rule looked at', async (t) => {
+  t.regex((await run('report')).stdout, /5\.1\.7: No offender\. Only bindings and certificate requests were/);
+});
+
+test('a command that finds nothing in the default namespace asks for --namespace', async (t) => {
+  for (const args of [['offenders'], ['waivers', 'draft'], ['status', '4.2.1'], ['scan']]) {
+    const { exitCode, stderr } = await runCli(['--kubeconfig', sandbox.kubeconfig, ...args]);
+    t.is(exitCode, 1);
+    t.regex(stderr, /No --namespace was given/, args[0]);
+  }
+  t.notRegex(beforeAnyScan.stderr, /--namespace/);
+});
+
 test('an empty list is never good news where nobody looked, or looked too long ago', async (t) => {
   t.like(beforeAnyScan, { exitCode: 1, stdout: '' });
   t.regex(beforeAnyScan.stderr, /objects have not been looked at/);

@@ -4,7 +4,7 @@ import { ExpectedError } from '../../../core/model/errors.js';
 import { someOf } from '../../../core/model/text.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { failOnValue, trips } from '../fail-on.js';
-import { reportProblems } from '../problems.js';
+import { doubtNamespace, reportProblems } from '../problems.js';
 import { scopeValues } from '../report/scope-values.js';
 import { chooseNodes, runRound } from '../../session/round.js';
 import { withSession } from '../../session/session.js';
@@ -37,6 +37,7 @@ export function run(context: CommandContext): Promise<ExitCode> {
     else if (nodes.length === 0 && flags.group) problems.push('No node matches both --node and --group.');
     else if (skipped.length === nodes.length)
       problems.push('No node can be scanned. Check --node-selector and the template.');
+    doubtNamespace(context.options, view);
     reportProblems(problems);
     if (nodes.some(({ findings }) => findings.some((finding) => trips(flags.failOn, finding))))
       return exitCodes.findings;

@@ -10,7 +10,7 @@ import type { NodeView } from '../../../decide/view/node-view.js';
 import { ageOf } from '../age.js';
 import { exitCodes, type CommandContext, type ExitCode } from '../definition.js';
 import { failOnValue, trips } from '../fail-on.js';
-import { reportProblems } from '../problems.js';
+import { doubtNamespace, reportProblems } from '../problems.js';
 import { chooseNodes, runRound, type Round } from '../../session/round.js';
 import { withSession, type Session } from '../../session/session.js';
 import { verdictsFor, type Verdict } from '../../../show/report/verdict.js';
@@ -56,6 +56,7 @@ export function run(context: CommandContext): Promise<ExitCode> {
         .map((verdict) => `${flags.json ? JSON.stringify(verdict) : inWords(verdict, view.at)}\n`)
         .join(''),
     );
+    doubtNamespace(context.options, whole);
     reportProblems(problems);
     // Not by the verdicts alone: there, WARN also stands for what is waived.
     const findings = view.nodes.flatMap((node) =>
