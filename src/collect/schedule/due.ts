@@ -12,6 +12,7 @@ export interface Ttls {
 /** `retry` follows a first failure, and `chronic` several in a row. */
 export type Due = 'new' | 'retry' | 'chronic' | 'renewal';
 
+const earliestRenewal = 0.7;
 /** Doubles with each failure in a row, up to the longest backoff or half the TTL. */
 const firstBackoff = 5000;
 /** The third incomplete scan is accepted, so the three must outlast a restart of the API server. */
@@ -54,12 +55,15 @@ export function dueAs(
   }
   if (!scan || isFuture(scan.at, now)) return 'new';
   const hasNewTemplate = recipe.templateHash !== '' && !isSameRecipe(scan, recipe);
-  return hasNewTemplate || now - scan.at >= renewalAge(node, ttl) ? 'renewal' : undefined;
+  const age = now - scan.at;
+  // Each tick asks this of every node, and most are too young to need their own point.
+  const isOld = age >= ttl * earliestRenewal && age >= renewalAge(node, ttl);
+  return hasNewTemplate || isOld ? 'renewal' : undefined;
 }
 
 /** 70 to 80 % of the TTL, at a point of the node's own, so that renewals spread out. */
 export function renewalAge({ name }: Pick<ScanNode, 'name'>, ttl: number): number {
-  return ttl * (0.7 + (0.1 * crc32(name)) / 2 ** 32);
+  return ttl * (earliestRenewal + (0.1 * crc32(name)) / 2 ** 32);
 }
 
 export function mayRetry(attempt: FailedAttempt, ttl: number, now: number): boolean {

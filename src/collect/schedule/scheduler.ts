@@ -87,7 +87,7 @@ export class Scheduler {
     for (const node of nodes) {
       const record = recordOf(node, records);
       const awaitsTick = !withRenewals && record?.scan && !record.attempt && !isFuture(record.scan.at, now);
-      const lane = awaitsTick || this.#resting.has(node.name) ? undefined : this.#dueAs(node);
+      const lane = awaitsTick || this.#resting.has(node.name) ? undefined : this.#dueAs(node, now, record);
       if (lane) due.push([node, lane]);
     }
     const scannedAt = (node: ScanNode): number => recordOf(node, records)?.scan?.at ?? 0;
@@ -95,15 +95,12 @@ export class Scheduler {
     this.#fill();
   }
 
-  #dueAs(node: ScanNode): Due | undefined {
-    const { store, collector } = this.#parts;
-    return dueAs(
-      node,
-      recordOf(node, store.records),
-      collector.recipeFor(node),
-      ttlOf(node, this.#settings),
-      this.#parts.now(),
-    );
+  #dueAs(
+    node: ScanNode,
+    now = this.#parts.now(),
+    record = recordOf(node, this.#parts.store.records),
+  ): Due | undefined {
+    return dueAs(node, record, this.#parts.collector.recipeFor(node), ttlOf(node, this.#settings), now);
   }
 
   #queue(node: ScanNode, lane: Lane): void {

@@ -61,6 +61,11 @@ function longestStep(values: number[]): number {
   return Math.max(0, ...values.slice(1).map((value, index) => value - (values[index] as number)));
 }
 
+/** Waking is most of what an idle process spends, so waits of a second or more end together, on the nearest one. */
+export function inStep(pause: number, now: number): number {
+  return pause < 1000 ? pause : Math.round((now + pause) / 1000) * 1000 - now;
+}
+
 /** Does `work`, waits, and does it again, until the signal ends it. */
 export async function repeat(
   pause: number,
@@ -71,7 +76,7 @@ export async function repeat(
   while (!signal.aborted) {
     try {
       await work();
-      await sleep(pause, undefined, { signal });
+      await sleep(inStep(pause, performance.now()), undefined, { signal });
     } catch (error) {
       if (signal.aborted) return;
       log.error({ err: error }, 'Background work failed, and will be tried again');

@@ -26,11 +26,12 @@ export function checkObjects(
   context: Context,
   parts: CheckingParts,
   signal: AbortSignal,
-): { seenAt(): number } {
+): { seenAt(): number; noticeTemplates(): void } {
   const { options, log } = context;
   const { api, inventory } = parts;
   let seenAt = 0;
   let complaint: string | undefined;
+  let templateNews = new AbortController();
 
   function complain(level: 'info' | 'warn', message: string): void {
     if (message !== complaint && !signal.aborted) log[level]((complaint = message));
@@ -39,7 +40,10 @@ export function checkObjects(
   /** Resolves to the time to wait before the next turn. */
   async function takeTurn(): Promise<number> {
     const template = inventory.clusterTemplate;
-    if (!template) return inventory.rulesOutClusterScan ? 3 * templatePause : 0;
+    if (!template) {
+      await pause(calmPause, signal, (templateNews = new AbortController()).signal);
+      return 0;
+    }
     if (options.objectChecks !== 'off') {
       const refusal = await missingRight({ api, signal }, ['list', 'watch']);
       if (!refusal) {
@@ -64,5 +68,5 @@ export function checkObjects(
     });
     await pause(wait, signal);
   });
-  return { seenAt: () => seenAt };
+  return { seenAt: () => seenAt, noticeTemplates: () => templateNews.abort() };
 }

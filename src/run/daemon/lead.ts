@@ -84,6 +84,7 @@ export function lead(context: Context, parts: LeaderParts, term: AbortSignal): L
     notice(name) {
       changedAt = performance.now();
       if (name !== undefined) return scheduler?.notice(name);
+      objects.noticeTemplates();
       // Without `_cluster`, its FAILs are nowhere until the nodes have been scanned again.
       if (hadClusterScan && inventory.rulesOutClusterScan) scheduler?.tick();
       hadClusterScan = !inventory.rulesOutClusterScan;

@@ -46,7 +46,12 @@ export function createScrape({ exporter, detail, signal }: ScrapeOptions): Scrap
     results = rendered ?? results;
     body = undefined;
   };
-  onEachTick(() => void publish(), signal);
+  let catchUp: (() => Promise<void>) | undefined;
+  onEachTick(() => {
+    void publish();
+    // A waiver that matches nothing, or the first list of an empty cluster, changes no node.
+    void catchUp?.();
+  }, signal);
 
   return {
     async follow(view) {
@@ -55,7 +60,7 @@ export function createScrape({ exporter, detail, signal }: ScrapeOptions): Scrap
       await publish(await renderer.render(shown));
 
       let busy = false;
-      const catchUp = async (): Promise<void> => {
+      catchUp = async (): Promise<void> => {
         if (busy) return;
         busy = true;
         // Listeners are called in the middle of an update, which may go on to more nodes.
@@ -67,9 +72,7 @@ export function createScrape({ exporter, detail, signal }: ScrapeOptions): Scrap
         }
         busy = false;
       };
-      view.onNodeChange(() => void catchUp());
-      // A waiver that matches nothing, or the first list of an empty cluster, changes no node.
-      onEachTick(() => void catchUp(), signal);
+      view.onNodeChange(() => void catchUp?.());
       void catchUp();
     },
 

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { pino } from 'pino';
-import { hasTick, onEachTick } from '../../../src/collect/schedule/ticks.js';
+import { hasTick, inStep, onEachTick } from '../../../src/collect/schedule/ticks.js';
 
 const eachMinute = (second) => second % 60 === 0;
 
@@ -27,4 +27,13 @@ test('ticks go by the given clock, and go on after it steps back', async (t) => 
     time = '04:00:00.000';
   });
   t.deepEqual(ticks, ['04:00:00.000', '02:00:00.000']);
+});
+
+test('long waits end on the same second whenever they began, and short ones are left alone', (t) => {
+  t.deepEqual(
+    [7010, 7400, 6600].map((now) => now + inStep(1000, now)),
+    [8000, 8000, 8000],
+  );
+  t.is(7400 + inStep(5000, 7400), 12_000);
+  t.is(inStep(250, 7400), 250);
 });
