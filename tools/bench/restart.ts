@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { withBaseline } from './baselines.js';
-import { gzipScrape, plainScrape, valueOf } from './client.js';
-import { namespace, stores, type Cluster, type StoreKind } from './cluster.js';
+import { freshNodes, gzipScrape, untilFresh } from './client.js';
+import { fullSize, namespace, stores, type Cluster, type StoreKind } from './cluster.js';
 import type { Growth } from './growth.js';
 import { memory, short, time, type Row } from './table.js';
 import { memoryTarget } from './targets.js';
@@ -11,18 +11,19 @@ import { withDaemon, type Probed } from './usage.js';
 
 const readyWithinMs = { dir: 5000, cluster: 15_000 };
 const settleMs = 30_000;
-const restMs = 30_000;
+/** Long enough that one collection of the heap, which V8 times as it likes, does not decide the figure. */
+const restMs = (size: number): number => (size < fullSize ? 30_000 : 120_000);
 
 export async function restart(cluster: Cluster, growth: Growth): Promise<Row[]> {
   const rows: Row[] = [];
   for (const store of stores) {
     const start = performance.now();
     await withDaemon(cluster.args(store), async (daemon) => {
-      const elapsed = performance.now() - start;
-      const scrape = await plainScrape(daemon);
-      if (valueOf(scrape, 'kube_bench_nodes{state="fresh"}') !== cluster.size) {
-        throw new Error(`The daemon was ready before it served every result from the ${store} store.`);
-      }
+      const readyMs = performance.now() - start;
+      // Readiness does not wait for a slow list of the nodes, and the count of fresh ones does.
+      const isWhole = (await freshNodes(daemon)) === cluster.size;
+      if (!isWhole) await untilFresh(daemon, cluster.size);
+      const elapsed = isWhole ? readyMs : performance.now() - start;
       growth.add(`Ready from \`${store}\``, cluster.size, elapsed);
       rows.push({
         what: `Ready, with every result, from \`${store}\``,
@@ -30,7 +31,9 @@ export async function restart(cluster: Cluster, growth: Growth): Promise<Row[]> 
         baseline: `only fetching the nodes and records: ${time(await timed(() => fetchAll(cluster, store)))}`,
         target: [time(readyWithinMs[store]), elapsed <= readyWithinMs[store]],
       });
-      if (store === 'cluster') rows.push(...(await atRest(cluster, daemon)));
+      // With `dir` there is no Lease to renew.
+      if (store === 'cluster' || cluster.size >= fullSize)
+        rows.push(...(await atRest(cluster, store, daemon)));
     });
   }
   return rows;
@@ -44,21 +47,22 @@ async function fetchAll({ sandbox, cacheDir }: Cluster, store: StoreKind): Promi
       if (file.endsWith('.jsonl')) readFileSync(`${cacheDir}/${file}`);
 }
 
-async function atRest(cluster: Cluster, daemon: Probed): Promise<Row[]> {
+async function atRest(cluster: Cluster, store: StoreKind, daemon: Probed): Promise<Row[]> {
   const [ours, bare] = await withBaseline(
     cluster,
     { kind: 'bare', gzip: await gzipScrape(daemon) },
-    (server) => Promise.all([idleUsage(daemon), idleUsage(server)]),
+    (server) =>
+      Promise.all([idleUsage(daemon, restMs(cluster.size)), idleUsage(server, restMs(cluster.size))]),
   );
   return [
     {
-      what: 'Idle CPU, `cluster` store',
+      what: `Idle CPU, \`${store}\` store`,
       figure: `${short(ours.percent)} % of a core`,
       baseline: `bare Node server: ${short(bare.percent)} %`,
       target: ['under 1 %', ours.percent < 1],
     },
     {
-      what: 'Idle memory, `cluster` store',
+      what: `Idle memory, \`${store}\` store`,
       figure: memory(ours.rss),
       baseline: `bare Node server: ${memory(bare.rss)}`,
       target: memoryTarget(cluster.size, ours.rss),
@@ -66,11 +70,10 @@ async function atRest(cluster: Cluster, daemon: Probed): Promise<Row[]> {
   ];
 }
 
-async function idleUsage(server: Probed): Promise<{ percent: number; rss: number }> {
-  // V8 compacts its heap once, some seconds after the work of starting has ended.
+async function idleUsage(server: Probed, ms: number): Promise<{ percent: number; rss: number }> {
   await setTimeout(settleMs);
   const before = await server.usage();
-  await setTimeout(restMs);
+  await setTimeout(ms);
   const { cpuMs, at, rss } = await server.usage();
   return { percent: (100 * (cpuMs - before.cpuMs)) / (at - before.at), rss };
 }
