@@ -9,6 +9,7 @@ import { oneLine, someOf } from '../../../core/model/text.js';
 import { changeView } from '../../../decide/view/changes.js';
 import type { Policy } from '../../../decide/view/policy.js';
 import { differences, pairScans, type Pair } from '../../../keep/history/differences.js';
+import type { ChangeJson } from '../../../show/contract/schemas.js';
 import { describeChange } from '../../../show/contract/describe.js';
 import { diffText } from '../../../show/report/changes-text.js';
 import { terminalOf } from '../../../show/report/terminal.js';
@@ -38,6 +39,7 @@ export async function run(context: CommandContext): Promise<ExitCode> {
   else if (pairs.length > 0) await writeOutput(diffText(changes, pairs.length, terminalOf(process.stdout)));
   reportProblems(problems);
   warnOfUnconfirmed(pairs);
+  warnOfNewFailures(changes);
 
   const hasRegressed = changes.some(({ kind, to }) => kind === 'regressed' && to !== 'WAIVED');
   if (failOn && hasRegressed) return exitCodes.findings;
@@ -55,6 +57,19 @@ function warnOfUnconfirmed(pairs: readonly Pair[]): void {
   console.error(
     oneLine(
       `warning: ${someOf(nodes)}: the kubelet's settings are unconfirmed, so a change in them may not show. Add its /configz reply to both outputs.`,
+    ),
+  );
+}
+
+/** A control that another benchmark words differently looks new, so its regression cannot be told. */
+function warnOfNewFailures(changes: readonly ChangeJson[]): void {
+  const ids = changes.flatMap((change) =>
+    change.kind === 'changed' && change.from === 'ABSENT' && change.to === 'FAIL' ? change.control : [],
+  );
+  if (ids.length === 0) return;
+  console.error(
+    oneLine(
+      `warning: ${someOf([...new Set(ids)])}: FAIL, with no like control in the old output, so not counted as regressed. Scan the old image with the new benchmark to compare.`,
     ),
   );
 }

@@ -11,6 +11,10 @@ const cwd = tempFolder({
   'old.json': sampleOutput(),
   'bad.json': sampleOutput({ statuses: { ...open, '4.1.9': 'PASS' } }),
   'next.json': sampleOutput({ benchmark: 'cis-1.13', statuses: open }),
+  'reworded.json': sampleOutput({ benchmark: 'cis-1.13', statuses: open }).replace(
+    'anonymous auth turned off',
+    'no anonymous callers',
+  ),
   'cut.json': sampleOutput().slice(0, 5000),
   'policies.json': sampleOutput({ role: 'policies' }),
   'part.json': JSON.stringify(part),
@@ -63,6 +67,13 @@ test('a new benchmark hides no regression, and names the waiver that it ends', a
       undefined,
     ],
   );
+});
+
+test('a failing control that a new benchmark rewords is named, since it cannot be compared', async (t) => {
+  const { exitCode, stderr } = await gate('old.json', 'reworded.json');
+  t.is(exitCode, 0);
+  t.regex(stderr, /^warning: 4\.2\.1: FAIL, with no like control in the old output/m);
+  t.notRegex((await gate('old.json', 'next.json')).stderr, /no like control/);
 });
 
 test("the kubelet's reply counts, and its loss does not pass", async (t) => {
