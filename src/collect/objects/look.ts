@@ -3,9 +3,8 @@ import { objectOf, ownObjectsAnnotation } from '../../core/model/offender.js';
 import { pacer } from '../../core/model/pace.js';
 import type { ClusterObjects } from '../../decide/verdicts/objects/cluster-objects.js';
 import { findOffenders } from '../../decide/verdicts/objects/find-offenders.js';
-import type { Found } from '../../decide/verdicts/objects/found.js';
+import type { Found, Look } from '../../decide/verdicts/objects/found.js';
 import { workloadKey } from '../../decide/verdicts/objects/workload-offenders.js';
-import type { Look } from '../../keep/history/offender-list.js';
 import type { Template } from '../cluster/template.js';
 
 export interface Installation {

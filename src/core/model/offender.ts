@@ -58,6 +58,11 @@ export function offenderKey({ rule, namespace, kind, name, subject }: OffenderId
   return `${rule}\0${namespace}\0${kind}\0${name}\0${subject}`;
 }
 
+/** ` in shop`, to follow an object's name. A Namespace is filed under itself, which is not worth saying. */
+export function placeOf({ kind, namespace }: Pick<OffenderId, 'kind' | 'namespace'>): string {
+  return namespace && kind !== 'Namespace' ? ` in ${namespace}` : '';
+}
+
 /** `DaemonSet/calico-node`. */
 export function objectOf({ kind, name }: Pick<OffenderId, 'kind' | 'name'>): string {
   return `${kind}/${name}`;

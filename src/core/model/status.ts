@@ -17,6 +17,9 @@ export function isFailing(status: string, control: { manual: boolean }): boolean
 export const shownStatuses = [...statuses, 'STALE'] as const;
 export type ShownStatus = (typeof shownStatuses)[number];
 
+export const nodeStates = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
+export type NodeState = (typeof nodeStates)[number];
+
 /** What a reader sees, worst first. It is the status, with a measured WARN told from those that measured nothing. */
 export const marks = ['FAIL', 'ERROR', 'WARN', 'UNRUN', 'STALE', 'WAIVED', 'MANUAL', 'INFO', 'PASS'] as const;
 export type Mark = (typeof marks)[number];

@@ -1,6 +1,7 @@
 import { compareText } from '../../core/model/control.js';
 import type { Waiver, Decisions, Decision, Review } from '../../core/model/waiver.js';
-import type { NodeState, NodeView } from './node-view.js';
+import type { NodeState } from '../../core/model/status.js';
+import type { NodeView } from './node-view.js';
 import { noPast, type Past } from './past.js';
 import { tallyOf, type ControlView, type Tally } from './tally.js';
 

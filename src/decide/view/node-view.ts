@@ -3,14 +3,12 @@ import type { FailureReason } from '../../core/model/failure.js';
 import { recentChangeWindow } from '../../core/model/history.js';
 import { clusterNodeName, type ScanNode, type SkipReason } from '../../core/model/node.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
+import type { NodeState } from '../../core/model/status.js';
 import { changeView, recentChanges, type ChangeView, type ControlChangeView } from './changes.js';
 import { findingOf, type Finding } from './finding.js';
 import { inForceOn } from './in-force.js';
 import type { Policy } from './policy.js';
 import type { KubeletAnswer } from '../../core/model/kubelet.js';
-
-export const nodeStates = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
-export type NodeState = (typeof nodeStates)[number];
 
 export interface NodeView {
   readonly name: string;

@@ -1,7 +1,12 @@
 import { compareControls, compareText, controlKey, type Control } from '../../core/model/control.js';
 import { clusterNodeName } from '../../core/model/node.js';
-import { shownStatuses, type ShownStatus, type StatusCounts } from '../../core/model/status.js';
-import { isStalePass, type NodeState, type NodeView } from './node-view.js';
+import {
+  shownStatuses,
+  type ShownStatus,
+  type StatusCounts,
+  type NodeState,
+} from '../../core/model/status.js';
+import { isStalePass, type NodeView } from './node-view.js';
 import { entryOf, groupBy, zeros } from '../../core/model/group-by.js';
 import type { Decision } from '../../core/model/waiver.js';
 import type { Finding } from './finding.js';

@@ -1,4 +1,5 @@
 import { offenderKey, severities, type Offender } from '../../core/model/offender.js';
+import type { Look } from '../../decide/verdicts/objects/found.js';
 import { workloadKey } from '../../decide/verdicts/objects/workload-offenders.js';
 
 const day = 24 * 3_600_000;
@@ -13,12 +14,7 @@ const neverIdle =
 /** Kinds whose deletion is seen. */
 const watched = /^(?:Deployment|DaemonSet|StatefulSet|CronJob)$/;
 
-interface Circumstances {
-  readonly at: number;
-  readonly firstAt: number;
-  readonly withPods: ReadonlySet<string>;
-  readonly controllers?: ReadonlySet<string>;
-}
+type Circumstances = Omit<Look, 'offenders'> & { readonly firstAt: number };
 
 /** The offenders to remember though they are gone: new ones, which still alert, and idle workloads, which may return. */
 export function goneAfter(
@@ -52,5 +48,5 @@ export function goneAfter(
 function mayReturn(offender: Offender, { withPods, controllers }: Circumstances): boolean {
   const key = workloadKey(offender);
   if (neverIdle.test(offender.kind) || withPods.has(key)) return false;
-  return !watched.test(offender.kind) || (controllers?.has(key) ?? true);
+  return !watched.test(offender.kind) || controllers.has(key);
 }

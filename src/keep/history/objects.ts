@@ -6,7 +6,8 @@ import { offenderKey, type ObjectChecks, type Offender } from '../../core/model/
 import type { NodeRecord, Update } from '../../core/model/record.js';
 import type { Evidence } from '../../core/model/result.js';
 import { decideByObjects, objectRuleOf } from '../../decide/verdicts/objects/decide.js';
-import { listAfter, type Look } from './offender-list.js';
+import type { Look } from '../../decide/verdicts/objects/found.js';
+import { listAfter } from './offender-list.js';
 import { afterVerdicts } from './verdicts.js';
 import type { WaiversOf } from './waived.js';
 

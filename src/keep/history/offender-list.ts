@@ -7,21 +7,9 @@ import {
   type Offender,
   type OmittedOffenders,
 } from '../../core/model/offender.js';
-import type { Found } from '../../decide/verdicts/objects/found.js';
+import type { Found, Look } from '../../decide/verdicts/objects/found.js';
 import { workloadKey } from '../../decide/verdicts/objects/workload-offenders.js';
 import { goneAfter } from './gone-offenders.js';
-
-/** What the rules made of the cluster's objects at one moment. */
-export interface Look {
-  readonly at: number;
-  /** When the same watches were last looked at. */
-  readonly previousAt?: number | undefined;
-  readonly offenders: readonly Found[];
-  /** The workloads that have pods, whether those offend or not. */
-  readonly withPods: ReadonlySet<string>;
-  /** The workloads of Kubernetes' own lasting kinds that exist, with pods or without. */
-  readonly controllers?: ReadonlySet<string>;
-}
 
 export const mostOffenders = 5000;
 const mostOmittedRows = 2000;

@@ -16,7 +16,7 @@ import {
   withoutChecks,
   type Difference,
 } from '../../keep/history/objects.js';
-import type { Look } from '../../keep/history/offender-list.js';
+import type { Look } from '../../decide/verdicts/objects/found.js';
 import { isAllowed } from '../doctor/checks/access.js';
 import type { Surroundings } from './cluster-parts.js';
 

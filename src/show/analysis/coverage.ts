@@ -1,6 +1,7 @@
 import { clusterNodeName } from '../../core/model/node.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { NodeState, NodeView } from '../../decide/view/node-view.js';
+import type { NodeState } from '../../core/model/status.js';
+import type { NodeView } from '../../decide/view/node-view.js';
 import { iso, namesOf } from '../contract/describe.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { Gap, Summary } from '../contract/schemas.js';

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { changeKinds } from '../analysis/changes.js';
 import { formatNames } from '../report/formats.js';
-import { nodeStates } from '../../decide/view/node-view.js';
 import type { Page } from './schemas.js';
 import { offenderStatuses } from '../../decide/view/offenders.js';
 import { kubeletAnswers } from '../../core/model/kubelet.js';
 import { severities } from '../../core/model/offender.js';
-import { marks, shownStatuses } from '../../core/model/status.js';
+import { marks, shownStatuses, nodeStates } from '../../core/model/status.js';
 import { momentForms, parseMoment } from '../../core/config/values.js';
 import { splitList } from '../../core/model/globs.js';
 

@@ -1,13 +1,12 @@
 // Phrases about offenders. Nothing here may need Node.
-import { objectOf, type OffenderId } from '../../core/model/offender.js';
+import { objectOf, placeOf, type OffenderId } from '../../core/model/offender.js';
 import { number, plural } from '../../core/model/text.js';
 import type { OffenderCounts, OffenderJson } from './schemas.js';
 
 /** `DaemonSet/agent in shop`, or `ClusterRoleBinding/ops for Group:devs`. */
 export function offenderName(offender: OffenderId): string {
-  const { kind, namespace, subject } = offender;
-  const place = namespace && kind !== 'Namespace' ? ` in ${namespace}` : '';
-  return `${objectOf(offender)}${place}${subject && ` for ${subject}`}`;
+  const { subject } = offender;
+  return `${objectOf(offender)}${placeOf(offender)}${subject && ` for ${subject}`}`;
 }
 
 /** `DaemonSet/agent in shop: container "agent": privileged: true`. */

@@ -1,10 +1,9 @@
 // The JSON that the report, `changes --json` and the API have in common.
 import { z } from 'zod';
-import { marks, scanStatuses, shownStatuses, statuses } from '../../core/model/status.js';
+import { marks, scanStatuses, shownStatuses, statuses, nodeStates } from '../../core/model/status.js';
 import { kubeletAnswers } from '../../core/model/kubelet.js';
 import { severities } from '../../core/model/offender.js';
 import { deciders } from '../../core/model/result.js';
-import { nodeStates } from '../../decide/view/node-view.js';
 import { offenderStatuses } from '../../decide/view/offenders.js';
 
 export const time = z.iso.datetime();

@@ -157,3 +157,8 @@ export function changeNote(change: ChangeJson): string {
   if (change.to === 'ABSENT') return 'no longer reported';
   return change.to === 'INFO' && change.from !== 'ABSENT' ? 'no longer checked' : '';
 }
+
+/** Green would say more than is known while a kubelet is unconfirmed. */
+export function toneOf({ verdict, kubelets }: Pick<Summary, 'verdict' | 'kubelets'>): Summary['verdict'] {
+  return verdict === 'passing' && kubelets.unconfirmed > 0 ? 'warning' : verdict;
+}

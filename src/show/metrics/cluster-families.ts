@@ -1,8 +1,8 @@
 import { checkOf, type Control } from '../../core/model/control.js';
-import { statuses } from '../../core/model/status.js';
+import { statuses, nodeStates } from '../../core/model/status.js';
 import { oneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import { kubeletAnswerOf, nodeStates, type NodeView } from '../../decide/view/node-view.js';
+import { kubeletAnswerOf, type NodeView } from '../../decide/view/node-view.js';
 import type { Family, Sample } from './exposition.js';
 import { controlLabelNames, controlLabels } from './labels.js';
 import { groupBy } from '../../core/model/group-by.js';

@@ -145,8 +145,3 @@ function outlineReview(review: ReviewJson): DecisionOutline {
     reason: evidence ? `${reason} (${evidence})` : reason,
   };
 }
-
-/** Green would say more than is known while a kubelet is unconfirmed. */
-export function toneOf({ verdict, kubelets }: Summary): Summary['verdict'] {
-  return verdict === 'passing' && kubelets.unconfirmed > 0 ? 'warning' : verdict;
-}

@@ -62,7 +62,8 @@ function story() {
     look(offenders: Found[], sound: Found[] = [], existing?: Found[]) {
       const previousAt = state.at;
       const withPods = new Set([...offenders, ...sound].map(workloadKey));
-      const controllers = existing && new Set(existing.map(workloadKey));
+      const { offenders: listed = [], gone = [] } = state.record?.objects ?? {};
+      const controllers = new Set((existing ?? [...listed, ...gone]).map(workloadKey));
       const objects = checksAfter(state.record, {
         at: (state.at += hour),
         previousAt,
@@ -100,6 +101,13 @@ test('objects decide a control whether they or the scan come first, and a later 
     ]);
     t.false(state.record!.changes.some(({ kind }) => kind === 'regressed'));
   }
+});
+
+test('evidence does not place a namespace in itself', (t) => {
+  const { scan, look, state } = story();
+  scan(privileged('PASS'));
+  look([offender('Namespace/shop')]);
+  t.is(state.results[0].evidence.actual, 'Found: Namespace/shop');
 });
 
 test('an expected offender fails nothing, and kube-bench is not said to be wrong about what came after it', (t) => {
@@ -228,7 +236,12 @@ test('a look that is older than the stored one is dropped, unless that is dated 
   const { look, state } = story();
   look([]);
   const earlier = (ms: number) =>
-    checksAfter(state.record, { at: state.at - ms, offenders: [], withPods: new Set() });
+    checksAfter(state.record, {
+      at: state.at - ms,
+      offenders: [],
+      withPods: new Set(),
+      controllers: new Set(),
+    });
   t.is(earlier(1000), undefined);
   t.is(earlier(hour)?.at, state.at - hour);
 });

@@ -4,7 +4,7 @@ import { offender, privileged } from '../../decide/view/decided.js';
 import { testNeeding } from '../../support/needs.js';
 import { decidedCluster } from '../api/decided-cluster.js';
 import { filledIn } from '../api/filled-in.js';
-import { control, regression } from '../metrics/views.js';
+import { control, HandView, nodeView, regression } from '../metrics/views.js';
 import { Cluster, hour, now, troubledCluster } from '../report/cluster.js';
 import { refresh, texts, useVisits } from './visit.js';
 
@@ -89,6 +89,17 @@ test.serial("a node's panel tells of its own scan alone", async (t) => {
   await page.locator('thead').getByRole('link', { name: 'worker-2' }).click();
   await page.waitForSelector('.result');
   t.deepEqual(await texts(page, 'dialog .banner'), []);
+});
+
+test.serial('the verdict is green only once every kubelet is confirmed', async (t) => {
+  for (const [kubelet, tone] of [
+    ['confirmed', 'passing'],
+    ['refused', 'warning'],
+  ]) {
+    const outcomes = [[control('4.2.1'), 'PASS', false, { rule: 'kubelet-anonymous' }]];
+    const { page } = await visit(t, new HandView([nodeView('a', { outcomes, kubelet })]));
+    t.is(await page.locator('.card').first().getAttribute('class'), `card ${tone}`);
+  }
 });
 
 test.serial('who decided, groups, unconfirmed kubelets and reviews are all on the page', async (t) => {

@@ -27,6 +27,8 @@ function decide(count: number): () => Promise<unknown> {
     for (const intake of kept.intakes.filter(({ kind }) => kind === 'Role' || kind === 'RoleBinding'))
       for (const object of objects) intake.onPut(object);
     const offenders = [...findOffenders({ ...kept.read(), isOwn: () => false })];
-    return Promise.resolve(listAfter(undefined, { at: 1, offenders, withPods: new Set() }, new Set()));
+    return Promise.resolve(
+      listAfter(undefined, { at: 1, offenders, withPods: new Set(), controllers: new Set() }, new Set()),
+    );
   };
 }

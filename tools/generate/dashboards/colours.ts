@@ -5,8 +5,7 @@ import {
   type ThresholdsConfig,
   type ValueMapping,
 } from '@grafana/grafana-foundation-sdk/dashboard';
-import type { Status } from '../../../src/core/model/status.js';
-import type { NodeState } from '../../../src/decide/view/node-view.js';
+import type { Status, NodeState } from '../../../src/core/model/status.js';
 
 /** The theme's own text colour: no verdict. */
 export const neutral = 'text';

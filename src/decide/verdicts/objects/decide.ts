@@ -1,5 +1,5 @@
 import type { Control } from '../../../core/model/control.js';
-import { objectOf, type ObjectChecks, type Offender } from '../../../core/model/offender.js';
+import { objectOf, placeOf, type ObjectChecks, type Offender } from '../../../core/model/offender.js';
 import type { Evidence, Outcome, Result } from '../../../core/model/result.js';
 import type { ScanStatus } from '../../../core/model/status.js';
 import { plural } from '../../../core/model/text.js';
@@ -68,6 +68,6 @@ function evidenceOf({ expects, partial }: Rule, named: readonly Offender[], coun
 }
 
 function nameOf(offender: Offender): string {
-  const { namespace, subject } = offender;
-  return `${objectOf(offender)}${namespace && ` in ${namespace}`}${subject && ` (${subject})`}`;
+  const { subject } = offender;
+  return `${objectOf(offender)}${placeOf(offender)}${subject && ` (${subject})`}`;
 }

@@ -8,6 +8,18 @@ export interface Found extends Omit<Offender, 'firstSeen' | 'idleSince'> {
   readonly createdAt: number;
 }
 
+/** What the rules made of the cluster's objects at one moment. */
+export interface Look {
+  readonly at: number;
+  /** When the same watches were last looked at. */
+  readonly previousAt?: number | undefined;
+  readonly offenders: readonly Found[];
+  /** The workloads that have pods, whether those offend or not. */
+  readonly withPods: ReadonlySet<string>;
+  /** The workloads of Kubernetes' own lasting kinds that exist, with pods or without. */
+  readonly controllers: ReadonlySet<string>;
+}
+
 /** What is known of any object. */
 export interface Named extends Omit<OffenderId, 'subject'> {
   readonly createdAt: number;

@@ -1,24 +1,23 @@
 import type { VNode } from 'preact';
 import type { Overview } from '../../api/schemas.js';
-import { marks } from '../../../core/model/status.js';
+import { marks, nodeStates } from '../../../core/model/status.js';
 import { number, plural } from '../../../core/model/text.js';
+import { toneOf } from '../../contract/words.js';
 import { Ago } from '../parts/ago.js';
 import { Link } from '../parts/link.js';
 import { Card, Shares } from './card.js';
 import { ChangesCard } from './changes-card.js';
 import { OffendersCard } from './offenders-card.js';
 
-const states = ['fresh', 'stale', 'unscanned', 'skipped'] as const;
-
 /** The answer: what fails, whether all is known, what changed. */
 export function Cards({ overview }: { overview: Overview }): VNode {
-  const { verdict, headline, controlCounts, coverage, manual, kubelets } = overview;
+  const { headline, controlCounts, coverage, manual, kubelets } = overview;
   const { fresh, stale, unscanned } = coverage.states;
   const wanted = fresh + stale + unscanned;
   const covered = coverage.known && wanted > 0 && (coverage.whole || fresh < wanted);
   return (
     <div class="cards">
-      <Card label="Controls" tone={verdict} headline={headline}>
+      <Card label="Controls" tone={toneOf(overview)} headline={headline}>
         <Shares
           shares={marks.map((mark) => ({
             tone: mark,
@@ -42,7 +41,7 @@ export function Cards({ overview }: { overview: Overview }): VNode {
         headline={covered ? `${number(fresh)} of ${plural(wanted, 'node')} fresh` : coverage.headline}
       >
         <Shares
-          shares={states.map((state) => ({
+          shares={nodeStates.map((state) => ({
             tone: state,
             label: state,
             count: coverage.states[state],

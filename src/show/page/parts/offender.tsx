@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { OffenderPage } from '../../api/schemas.js';
-import { objectOf } from '../../../core/model/offender.js';
+import { objectOf, placeOf } from '../../../core/model/offender.js';
 import { plural, printable } from '../../../core/model/text.js';
 import { waiverNote } from '../../contract/decision-words.js';
 import { referenceOf } from '../../contract/words.js';
@@ -26,7 +26,7 @@ export function Offender({ offender, under }: { offender: Item; under: 'control'
       <div>
         <p>
           <b>{objectOf(offender)}</b>
-          {under === 'control' && namespace && offender.kind !== 'Namespace' && ` in ${namespace}`}
+          {under === 'control' && placeOf(offender)}
           {subject && ` for ${subject}`} {isNew && <span class="badge odd">new</span>}{' '}
           <small>
             {pods > 0 && `${plural(pods, 'pod')} · `}first seen <Ago time={firstSeen} />

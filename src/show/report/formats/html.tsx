@@ -5,11 +5,20 @@ import { cohortFinder, type Cohort } from '../../analysis/cohorts.js';
 import { describeNode, iso, namesOf } from '../../contract/describe.js';
 import { anchorOf, Badge, Facts, Findings } from './html-findings.js';
 import { htmlStyle } from './html-style.js';
-import { outlineOf, toneOf, type DecisionOutline, type Outline } from '../outline.js';
+import { outlineOf, type DecisionOutline, type Outline } from '../outline.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import type { Summary } from '../../contract/schemas.js';
-import { gapLabel, listed, markFor, referenceOf, spreadOf, totalsOf, utc } from '../../contract/words.js';
+import {
+  gapLabel,
+  listed,
+  markFor,
+  referenceOf,
+  spreadOf,
+  toneOf,
+  totalsOf,
+  utc,
+} from '../../contract/words.js';
 import { legend, marks } from '../../../core/model/status.js';
 
 /** One file with no script, which loads nothing. */

@@ -1,13 +1,13 @@
 import { oneLine, printable } from '../../../core/model/text.js';
 import type { GroupedControl } from '../../analysis/group-findings.js';
-import { outlineOf, toneOf, type DecisionOutline } from '../outline.js';
+import { outlineOf, type DecisionOutline } from '../outline.js';
 import { outlineGroup, printedNothing, type GroupOutline } from '../outline-group.js';
 import { groupLines } from '../../contract/group-words.js';
 import { offenderLine, offenderTraits } from '../../contract/offender-words.js';
 import { pacer } from '../../../core/model/pace.js';
 import type { Report } from '../report.js';
 import { columnsOf, painter, type Style, type Terminal } from '../terminal.js';
-import { gapLabel, listed, markFor, spreadOf } from '../../contract/words.js';
+import { gapLabel, listed, markFor, spreadOf, toneOf } from '../../contract/words.js';
 import { legend, type Mark } from '../../../core/model/status.js';
 
 type Paint = ReturnType<typeof painter>;
