@@ -27,6 +27,8 @@ export interface FaultReport {
   slowestScrapeMs: number;
   /** From the last fault until every node was scanned again and nothing older was left. */
   recoverySeconds: number;
+  /** Until the store holds no record of a deleted node. */
+  removalSeconds: number;
   logs: string[];
 }
 
@@ -62,13 +64,21 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
     const injected = await storm({ proxy, account, fleet, replicas, ledger }, options);
 
     const calmSince = Date.now();
-    await waitFor(() => assertRecovered(sandbox, ledger, replicas, calmSince), {
-      what: 'recovery',
+    const secondsUntil = async (
+      what: string,
+      timeoutMs: number,
+      check: () => true | Promise<true>,
+    ): Promise<number> => {
+      await waitFor(check, { what, timeoutMs, intervalMs: 250 }).catch((error: Error) =>
+        violation(error.message),
+      );
+      return Math.round((Date.now() - calmSince) / 1000);
+    };
+    const [recoverySeconds, removalSeconds] = await Promise.all([
+      secondsUntil('recovery', 150_000, () => assertRecovered(sandbox, ledger, replicas, calmSince)),
       // A deleted node's record waits for the archive's next segment, which may be five minutes away.
-      timeoutMs: 330_000,
-      intervalMs: 250,
-    }).catch((error: Error) => violation(error.message));
-    const recoverySeconds = Math.round((Date.now() - calmSince) / 1000);
+      secondsUntil('removal', 330_000, () => assertRemoved(sandbox, ledger)),
+    ]);
     const verified = await runCli(['archive', 'verify', ...archive]);
     if (verified.exitCode !== 0)
       violation(`the archive does not verify: ${verified.stdout}${verified.stderr}`);
@@ -79,6 +89,7 @@ export async function runFaults(sandbox: Sandbox, options: FaultRunOptions): Pro
       scrapes: replicas.reduce((sum, { scrapes }) => sum + scrapes, 0),
       slowestScrapeMs: Math.round(Math.max(...replicas.map(({ slowestScrapeMs }) => slowestScrapeMs))),
       recoverySeconds,
+      removalSeconds,
       logs: replicas.map((replica) => replica.logs()),
     };
   } finally {
@@ -99,15 +110,26 @@ async function assertRecovered(
   for (const times of [stored, ...replicas.map(({ served }) => served)]) {
     const where = times === stored ? 'in the store' : 'on a replica';
     const behind = nodes.filter((node) => (times.get(node) ?? 0) < calmSince);
-    const gone = [...times.keys()].filter((node) => !nodes.includes(node));
     if (behind.length > 0) throw new Error(`no new result ${where} for ${behind.join(', ')}`);
-    if (gone.length > 0) throw new Error(`deleted nodes are still ${where}: ${gone.join(', ')}`);
   }
+  for (const { served } of replicas) assertLiving(sandbox, [...served.keys()], 'on a replica');
   if (replicas.some(({ freshNodes }) => freshNodes !== nodes.length))
     throw new Error('not every node is fresh');
   for (const path of [`/apis/batch/v1/namespaces/${namespace}/jobs`, `/api/v1/namespaces/${namespace}/pods`])
     for (const { metadata } of await sandbox.admin.list(path))
       if (new Date(metadata?.creationTimestamp ?? 0).getTime() < calmSince)
         throw new Error(`${path}/${metadata?.name} is left behind`);
+  return true;
+}
+
+function assertRemoved(sandbox: Sandbox, { records }: Ledger): true {
+  const stored = [...records.values()].map(({ node }) => node);
+  return assertLiving(sandbox, stored, 'in the store');
+}
+
+function assertLiving(sandbox: Sandbox, nodes: string[], where: string): true {
+  const living = new Set([...sandbox.nodes.names(), clusterNodeName]);
+  const gone = nodes.filter((node) => !living.has(node));
+  if (gone.length > 0) throw new Error(`deleted nodes are still ${where}: ${gone.join(', ')}`);
   return true;
 }
