@@ -46,7 +46,8 @@ function gapsOf(nodes: readonly NodeView[], mostNames: number): Gap[] {
 }
 
 function headlineOf({ nodes, nodesKnown, states }: ClusterView): string {
-  if (!nodesKnown) return "Coverage is unknown: the cluster's nodes could not be listed";
+  // Also said of a gap in the archive, where nobody tried.
+  if (!nodesKnown) return "Coverage is unknown: the cluster's nodes were not listed";
   const cluster = nodes.find(({ name }) => name === clusterNodeName);
   const wanted = states.fresh + states.stale + states.unscanned;
   const parts = [

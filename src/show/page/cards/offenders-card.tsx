@@ -11,7 +11,7 @@ export function OffendersCard({ offenderCounts: counts, offenderState, changes }
   const open = counts.FAIL + counts.WARN;
   const isClear = open === 0 && offenderState === 'fresh';
   const tone = counts.FAIL > 0 ? 'failing' : isClear ? 'passing' : 'warning';
-  const headline = open > 0 ? plural(open, 'offender') : isClear ? 'No open offender' : 'Not current';
+  const headline = open > 0 ? plural(open, 'open offender') : isClear ? 'No open offender' : 'Not current';
   return (
     <Card label="Workloads and roles" tone={tone} headline={headline}>
       <Shares
