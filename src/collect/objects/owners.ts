@@ -7,7 +7,7 @@ export interface Owner {
 }
 
 /** Its controller. Our own scans have none, and are owned by their template. */
-export function ownerOf({ metadata }: KubeObject): (Owner & { uid: string }) | undefined {
+function ownerOf({ metadata }: KubeObject): (Owner & { uid: string }) | undefined {
   const owners = metadata.ownerReferences ?? [];
   return owners.find(({ controller }) => controller) ?? owners.find(({ kind }) => kind === 'CronJob');
 }

@@ -5,7 +5,7 @@ import { gapCauses } from '../../core/model/gap.js';
 
 // Format 1, as docs/archive-format.md describes it. What is archived can never be migrated, so a change
 // here, or to the model's fields, needs a new number, a reader for both, and a sample in test/fixtures/archives.
-export const archiveFormat = 1;
+const archiveFormat = 1;
 
 const time = z.iso.datetime();
 const headerSchema = z.object({

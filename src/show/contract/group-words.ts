@@ -22,7 +22,7 @@ export function groupLines({ groups, check }: Pick<ControlJson, 'groups' | 'chec
 }
 
 /** `all 3 of pci, 1 of 4 in batch, none of general`, of the nodes that report the control. */
-export function groupSpread(groups: Groups, status: ShownStatus, withOthers = true): string {
+function groupSpread(groups: Groups, status: ShownStatus, withOthers = true): string {
   const shares = groups.map(({ name, counts }) => ({
     name: name || 'no group',
     some: counts[status],

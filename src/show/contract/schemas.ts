@@ -17,8 +17,8 @@ export const decidedBy = z.enum(deciders).describe('Who had the last word.');
 export const scannerStatus = z
   .enum(scanStatuses)
   .describe('What kube-bench said, where that was overturned.');
-export const kubeletAnswer = z.enum(kubeletAnswers);
-export const statusCounts = z.record(z.enum(shownStatuses), count);
+const kubeletAnswer = z.enum(kubeletAnswers);
+const statusCounts = z.record(z.enum(shownStatuses), count);
 export const offenderCounts = z.record(z.enum(offenderStatuses), count);
 export const someNodes = z.object({
   count,

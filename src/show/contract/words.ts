@@ -118,7 +118,7 @@ export function deciderNote({
 }
 
 /** `4.2.1 FAIL on worker-1. Decided by the running kubelet; kube-bench said PASS`. */
-export function correctionLine(correction: Correction): string {
+function correctionLine(correction: Correction): string {
   return `${correction.control} ${correction.status} on ${listed(correction.nodes, 5)}. ${deciderNote(correction)}`;
 }
 

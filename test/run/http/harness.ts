@@ -17,7 +17,7 @@ export function recordingLog() {
   return { log, lines, at };
 }
 
-export function signalOf(t) {
+function signalOf(t) {
   const ending = new AbortController();
   t.teardown(() => ending.abort());
   return ending.signal;

@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { programPath } from '../../../tools/sandbox/programs.js';
 
-export async function launchBrowser() {
+async function launchBrowser() {
   const quiet = [
     '--disable-gpu',
     '--disable-quic',
