@@ -16,7 +16,8 @@ const { stdout, failed } = await execa('ava', process.argv.slice(2), {
   stdin: 'ignore',
   stdout: ['pipe', 'inherit'],
   stderr: 'inherit',
-  env: process.stdout.isTTY ? { FORCE_COLOR: '1' } : {},
+  // Each control plane lives for seconds, so collecting its garbage is time lost.
+  env: { GOGC: '400', ...(process.stdout.isTTY && { FORCE_COLOR: '1' }) },
 });
 
 console.log();
