@@ -12,7 +12,7 @@ import { withDaemon, type Probed } from './usage.js';
 const readyWithinMs = { dir: 5000, cluster: 15_000 };
 const settleMs = 30_000;
 /** Long enough that one collection of the heap, which V8 times as it likes, does not decide the figure. */
-const restMs = (size: number): number => (size < fullSize ? 30_000 : 120_000);
+const restMs = 120_000;
 
 export async function restart(cluster: Cluster, growth: Growth): Promise<Row[]> {
   const rows: Row[] = [];
@@ -51,8 +51,7 @@ async function atRest(cluster: Cluster, store: StoreKind, daemon: Probed): Promi
   const [ours, bare] = await withBaseline(
     cluster,
     { kind: 'bare', gzip: await gzipScrape(daemon) },
-    (server) =>
-      Promise.all([idleUsage(daemon, restMs(cluster.size)), idleUsage(server, restMs(cluster.size))]),
+    (server) => Promise.all([idleUsage(daemon), idleUsage(server)]),
   );
   return [
     {
@@ -70,10 +69,10 @@ async function atRest(cluster: Cluster, store: StoreKind, daemon: Probed): Promi
   ];
 }
 
-async function idleUsage(server: Probed, ms: number): Promise<{ percent: number; rss: number }> {
+async function idleUsage(server: Probed): Promise<{ percent: number; rss: number }> {
   await setTimeout(settleMs);
   const before = await server.usage();
-  await setTimeout(ms);
+  await setTimeout(restMs);
   const { cpuMs, at, rss } = await server.usage();
   return { percent: (100 * (cpuMs - before.cpuMs)) / (at - before.at), rss };
 }
