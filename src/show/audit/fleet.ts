@@ -58,6 +58,8 @@ export class Fleet {
   #seeNode(name: string, view: NodeView | undefined, record: NodeRecord | undefined, at: number): void {
     let member = this.#members.get(name);
     if (member && member.node.uid !== view?.node.uid) {
+      // After a gap, its record may hold a scan that the archive has not seen.
+      if (record?.uid === member.node.uid) this.lives.count(member.life, record.scan);
       this.lives.end(member.life, at, { deleted: true });
       this.episodes.move(member.kind, undefined);
       this.#members.delete(name);
@@ -84,7 +86,8 @@ export class Fleet {
     this.#departed.set(name, uid);
     const from = scan?.firstAt ?? attempt?.at;
     if (from === undefined || from < (this.#blindSince ?? at) || from > at) return;
-    const life = { ...this.lives.begin({ name, uid, group }, from), scans: Number(scan !== undefined) };
+    const life = this.lives.begin({ name, uid, group }, from);
+    this.lives.count(life, scan);
     this.lives.end(life, at, { deleted: true });
   }
 

@@ -19,7 +19,8 @@ export interface Life {
   readonly from: number;
   condition: Condition;
   since: number;
-  lastRun?: string;
+  /** The last two that were counted. A rival writer may be one scan behind. */
+  runs: readonly string[];
   scans: number;
   covered: number;
   readonly lapses: Lapse[];
@@ -38,14 +39,19 @@ export class Lives {
 
   /** Nothing is known of it until it is first seen. */
   begin(node: Identity, from: number): Life {
-    return { node, from, condition: unknown, since: from, scans: 0, covered: 0, lapses: [] };
+    return { node, from, condition: unknown, since: from, runs: [], scans: 0, covered: 0, lapses: [] };
   }
 
   see(life: Life, { node, state, reason, scan }: NodeView, at: number): void {
     this.enter(life, { state, reason }, at);
     life.node = node;
-    if (scan && scan.run !== life.lastRun && scan.at >= this.#period.from) life.scans++;
-    life.lastRun = scan?.run;
+    this.count(life, scan);
+  }
+
+  count(life: Life, scan: NodeView['scan']): void {
+    if (!scan || scan.at < this.#period.from || life.runs.includes(scan.run)) return;
+    life.runs = [...life.runs.slice(-1), scan.run];
+    life.scans++;
   }
 
   enter(life: Life, condition: Condition, at: number): void {

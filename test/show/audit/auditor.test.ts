@@ -14,6 +14,7 @@ const lapsesOf = ({ nodes }) =>
       ),
     ]),
   );
+const scansOf = ({ nodes }) => nodes.map(({ name, scans }) => `${name} ${scans}`);
 const storyOf = ({ episodes }) =>
   episodes.map(
     ({ offender, group, outcome, openedAt, closedAt }) =>
@@ -90,6 +91,51 @@ test('time before the archive, in a gap and after its end is not covered', async
   t.like(audit.summary, { nodeHours: 10, coveredNodeHours: 3 });
   await t.throwsAsync(world.audit(noon - day, noon - 1), { message: /The archive begins at/ });
 });
+
+test('a scan that was stored but not archived counts, though its node went during the gap', async (t) => {
+  const world = new World();
+  world.join('unarchived');
+  await world.scan('archived', passing);
+  await world.pass(hour);
+  await world.scan('unarchived', passing);
+  world.leave('unarchived');
+  world.leave('archived');
+  world.time += hour;
+  await world.pass(hour, world.addWriter());
+
+  t.deepEqual(scansOf(await world.audit()).sort(), ['archived 1', 'unarchived 1']);
+});
+
+test('a scan counts once, though its node was skipped for a while', async (t) => {
+  const world = new World();
+  await world.scan('a', passing);
+  for (const skip of ['not_linux', undefined]) {
+    await world.pass(minute);
+    world.change('a', { skip });
+  }
+  await world.pass(minute);
+
+  t.deepEqual(scansOf(await world.audit()), ['a 1']);
+});
+
+for (const [knows, scans] of [
+  ['no scan', 1],
+  ['the scan before', 2],
+])
+  test(`a scan counts once, though a rival writer that knows ${knows} comes between`, async (t) => {
+    const world = new World();
+    world.join('a');
+    let records;
+    for (let count = 0; count < scans; count++) {
+      records = new Map(world.store.records);
+      await world.scan('a', passing);
+      await world.pass(minute);
+    }
+    await world.pass(minute, world.addWriter({ results: { ...world.results, records } }));
+    await world.pass(minute, world.addWriter());
+
+    t.deepEqual(scansOf(await world.audit()), [`a ${scans}`]);
+  });
 
 test('an episode outlives its nodes, an empty pool and the day, and is mended by sound ones', async (t) => {
   const world = new World();
