@@ -40,6 +40,9 @@ export function episodesOf(
     const mistaken = 'openedAt' in key ? undefined : lastClosed(key);
     if (mistaken && episode.openedAt <= mistaken.openedAt && closed.delete(mistaken))
       episode = without('closed', mistaken);
+    // Results do not come in the order of their scans.
+    const earlier = alike.filter(({ members }) => earliestScanOf(members) < episode.openedAt);
+    if (earlier.length > 0) episode = { ...episode, openedAt: startOf(earlier) };
     if (!isReported) episode = { ...episode, control: refOf(outcome) };
     return waiverOn ? withWaiver(episode, alike, waiverOn, now) : episode;
   });
@@ -70,21 +73,23 @@ function failuresIn(
 
 function opened(group: string, failures: readonly Failure[]): Episode {
   const { outcome } = failures[0] as Failure;
-  let openedAt = Infinity;
-  let regressed = true;
-  for (const { members, index, outcome } of failures) {
-    for (const { scan, record } of members) {
-      openedAt = Math.min(openedAt, scan.failingSince[index] ?? scan.at);
-      regressed &&= regressionIn(record.changes)(refOf(outcome)) !== undefined;
-    }
-  }
+  const regressed = failures.every(({ members, outcome }) =>
+    members.every(({ record }) => regressionIn(record.changes)(refOf(outcome)) !== undefined),
+  );
   return {
     group,
     control: refOf(outcome),
     status: outcome.status,
-    openedAt,
+    openedAt: startOf(failures),
     ...(regressed && { regressed }),
   };
+}
+
+function startOf(failures: readonly Failure[]): number {
+  let start = Infinity;
+  for (const { members, index } of failures)
+    for (const { scan } of members) start = Math.min(start, scan.failingSince[index] ?? scan.at);
+  return start;
 }
 
 function withWaiver(
@@ -126,6 +131,9 @@ function without(field: 'closed' | 'waived', episode: Episode): Episode {
   return rest;
 }
 
+const earliestScanOf = memoize((members: readonly Member[]) =>
+  members.reduce((earliest, { scan }) => Math.min(earliest, scan.at), Infinity),
+);
 const failingIn = memoize((outcomes: readonly Outcome[]) =>
   [...outcomes.entries()].filter(([, { status, control }]) => isFailing(status, control)),
 );

@@ -51,6 +51,19 @@ test('a node made in the very second of the first scan is of the first round onl
   t.deepEqual(await g.changes(), []);
 });
 
+test('an episode begins with its earliest scan, though that one comes in last', async (t) => {
+  const f = fleet();
+  await f.arrive(['a-1'], sound);
+  f.add('a-2', 'a-3');
+  const since = f.now();
+  await f.scan(['a-2'], bad);
+  await f.scan(['a-3'], bad, { at: since });
+  await f.leave('a-1', 'a-2', 'a-3');
+  await f.arrive(['a-4'], bad);
+  t.is(f.failingSince('a-4', 'x'), since);
+  t.like(f.episodes(), [{ regressed: true, openedAt: iso(since) }, undefined]);
+});
+
 test('a regression and its start outlive every node, and new nodes that pass mend it', async (t) => {
   const [f, since] = await regressed();
   await f.leave('a-2');
