@@ -41,7 +41,7 @@ const oneWayImports = Object.entries(rooms).flatMap(([room, { uses, folders }]) 
 );
 
 export default defineConfig(
-  { ignores: ['dist', '.sandbox'] },
+  { ignores: ['dist', '.compiled', '.sandbox'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { rules: { 'no-undef': 'off' } },

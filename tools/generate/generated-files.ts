@@ -8,7 +8,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const files: Record<string, string> = {};
   for (const name of await readdir(new URL('.', import.meta.url))) {
     if (!name.endsWith('.ts') || name === 'main.ts' || name === 'generated-files.ts') continue;
-    const { default: generate } = (await import(`./${name}`)) as { default: Generator };
+    const { default: generate } = (await import(`./${name.replace(/ts$/, 'js')}`)) as { default: Generator };
     for (const [path, content] of Object.entries(await generate()))
       files[path] = await formatted(path, content);
   }

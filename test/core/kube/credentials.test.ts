@@ -4,14 +4,15 @@ import { createServer } from 'node:http';
 import { connect as connectSocket } from 'node:net';
 import { join } from 'node:path';
 import test from 'ava';
-// The build is what ships, and its KubeConfig is not the library's own module.
-import { connect } from '../../../dist/core/kube/connect.js';
 import { nodes } from '../../../src/core/kube/collections.js';
 import { eventually } from '../../support/eventually.js';
 import { cliPath, isolated } from '../../support/cli.js';
 import { startProcess } from '../../../tools/sandbox/process.js';
 import { tempFolder } from '../../support/temp.js';
 import { kubeconfigText, material, mockServer, refuse } from './mock-server.js';
+
+// The build is what ships, and its KubeConfig is not the library's own module.
+const { connect } = await import(new URL('../../../dist/core/kube/connect.js', import.meta.url).href);
 
 const echo = (response, request) => response.end(JSON.stringify({ sent: request.headers.authorization }));
 const plugin = (status: object) =>

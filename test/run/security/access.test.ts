@@ -89,21 +89,25 @@ test('a right or a token that is taken away ends the admission at the next revie
   }
 });
 
-test('a flood of wrong tokens gets few reviews, and shuts out no scraper, even one whose token rotates', async (t) => {
-  const { ask, world, reviewed } = await setUp(t);
-  const claims = Buffer.from(
-    JSON.stringify({ 'kubernetes.io': { serviceaccount: { uid: 'abc' } } }),
-  ).toString('base64url');
-  const [before, after, forged] = ['before', 'after', 'forged'].map(
-    (signature) => `head.${claims}.${signature}`,
-  );
-  world.tokens = [before, after];
-  await ask(before);
+// Alone, since its reviews have real timeouts. The flood is larger than any cache.
+test.serial(
+  'a flood of wrong tokens gets few reviews, and shuts out no scraper, even one whose token rotates',
+  async (t) => {
+    const { ask, world, reviewed } = await setUp(t);
+    const claims = Buffer.from(
+      JSON.stringify({ 'kubernetes.io': { serviceaccount: { uid: 'abc' } } }),
+    ).toString('base64url');
+    const [before, after, forged] = ['before', 'after', 'forged'].map(
+      (signature) => `head.${claims}.${signature}`,
+    );
+    world.tokens = [before, after];
+    await ask(before);
 
-  const start = performance.now();
-  const flood = Array.from({ length: 5000 }, (_, index) => ask(`wrong-${index}`));
-  const seconds = (performance.now() - start) / 1000;
-  t.deepEqual(await Promise.all([ask(before), ask(after), ask(forged)]), [200, 200, 401]);
-  t.deepEqual(new Set(await Promise.all(flood)), new Set([401, 503]));
-  t.true([...reviewed].filter((token) => token?.startsWith('wrong')).length <= 30 + 10 * seconds);
-});
+    const start = performance.now();
+    const flood = Array.from({ length: 2100 }, (_, index) => ask(`wrong-${index}`));
+    const seconds = (performance.now() - start) / 1000;
+    t.deepEqual(await Promise.all([ask(before), ask(after), ask(forged)]), [200, 200, 401]);
+    t.deepEqual(new Set(await Promise.all(flood)), new Set([401, 503]));
+    t.true([...reviewed].filter((token) => token?.startsWith('wrong')).length <= 30 + 10 * seconds);
+  },
+);
