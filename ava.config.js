@@ -1,15 +1,11 @@
 // Compiles everything once. A TypeScript loader would cost each test file up to two seconds of CPU.
-import { readdir } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 
-const files = await Promise.all(
-  ['src', 'tools', 'test'].map(async (folder) =>
-    (await readdir(folder, { recursive: true })).map((file) => `${folder}/${file}`),
-  ),
-);
-
+// A deleted module must not live on here.
+await rm('.compiled', { recursive: true, force: true });
 await build({
-  entryPoints: files.flat().filter((file) => /\.tsx?$/.test(file)),
+  entryPoints: ['src/**/*.ts', 'src/**/*.tsx', 'tools/**/*.ts', 'test/**/*.ts'],
   outbase: '.',
   outdir: '.compiled',
   platform: 'node',
