@@ -89,7 +89,7 @@ test('a right or a token that is taken away ends the admission at the next revie
   }
 });
 
-// Alone, since its reviews have real timeouts. The flood is larger than any cache.
+// Alone, since its reviews have real timeouts.
 test.serial(
   'a flood of wrong tokens gets few reviews, and shuts out no scraper, even one whose token rotates',
   async (t) => {
@@ -104,7 +104,7 @@ test.serial(
     await ask(before);
 
     const start = performance.now();
-    const flood = Array.from({ length: 2100 }, (_, index) => ask(`wrong-${index}`));
+    const flood = Array.from({ length: 5000 }, (_, index) => ask(`wrong-${index}`));
     const seconds = (performance.now() - start) / 1000;
     t.deepEqual(await Promise.all([ask(before), ask(after), ask(forged)]), [200, 200, 401]);
     t.deepEqual(new Set(await Promise.all(flood)), new Set([401, 503]));
