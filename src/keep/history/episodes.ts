@@ -40,7 +40,7 @@ export function episodesOf(
     const mistaken = 'openedAt' in key ? undefined : lastClosed(key);
     if (mistaken && episode.openedAt <= mistaken.openedAt && closed.delete(mistaken))
       episode = without('closed', mistaken);
-    // Results do not come in the order of their scans.
+    // Results do not come in the order of their scans. Asking every node for its start would cost too much.
     const earlier = alike.filter(({ members }) => earliestScanOf(members) < episode.openedAt);
     if (earlier.length > 0) episode = { ...episode, openedAt: startOf(earlier) };
     if (!isReported) episode = { ...episode, control: refOf(outcome) };
