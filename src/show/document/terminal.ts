@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
 import { cut, toOneLine, toPrintable } from '../../core/model/text.js';
 import {
+  mapLazily,
   toPlainText,
   toStyledText,
   type Block,
-  type LabelledText,
   type Table,
   type Text,
   type Tone,
@@ -13,10 +13,6 @@ import {
 export interface Terminal {
   readonly columns: number;
   readonly color: boolean;
-}
-
-interface Screen extends Terminal {
-  readonly indent: string;
 }
 
 const styles = {
@@ -29,68 +25,63 @@ const styles = {
   heading: 'bold',
 } as const;
 
+const plain: Terminal = { columns: Infinity, color: false };
 const minCutWidth = 24;
 const minLabelWidth = 10;
 
 /** Plain text, with a blank line between the blocks. Without a terminal, nothing is coloured or cut. */
-export function* render(blocks: Block[], terminal?: Terminal): Iterable<string> {
-  const screen = { columns: Infinity, color: false, indent: '', ...terminal };
+export function* render(blocks: Block[], terminal = plain): Iterable<string> {
   for (const [index, block] of blocks.filter(({ kind }) => kind !== 'chart').entries()) {
     if (index > 0) yield '\n';
-    yield* renderBlock(block, screen);
+    for (const line of listLines(block, terminal)) yield `${line}\n`;
   }
 }
 
-function* renderBlock(block: Block, screen: Screen): Iterable<string> {
-  yield* renderHead(block, screen);
-  if (block.kind === 'table' && block.footer) yield `${screen.indent}${toOneLine(block.footer)}\n`;
-  if (!('blocks' in block)) return;
-  // A section's tables and articles need the whole width.
-  for (const child of block.blocks)
-    yield* renderBlock(child, block.kind === 'section' && child.kind !== 'list' ? screen : indent(screen));
+function* listLines(block: Block, terminal: Terminal): Iterable<string> {
+  yield* listOwnLines(block, terminal);
+  if (block.kind === 'table' && block.footer) yield toOneLine(block.footer);
+  for (const child of 'blocks' in block ? block.blocks : []) {
+    const lines = listLines(child, terminal);
+    // A section's tables and articles need the whole width.
+    yield* block.kind === 'section' && child.kind !== 'list' ? lines : indent(lines);
+  }
 }
 
 /** A block without its footer or inner blocks. */
-function renderHead(block: Block, screen: Screen): Iterable<string> {
-  const toLine = (text: string): string => `${screen.indent}${text}\n`;
-  const paint = (style: Tone | 'heading', text: string): string => colour(style, toOneLine(text), screen);
+function listOwnLines(block: Block, terminal: Terminal): Iterable<string> {
+  const paint = (style: Tone | 'heading', text: string): string => colour(style, toOneLine(text), terminal);
   switch (block.kind) {
     case 'title':
-      return [toLine(paint('heading', block.text) + (block.note ? `, ${toOneLine(block.note)}` : ''))];
+      return [paint('heading', block.text) + (block.note ? `, ${toOneLine(block.note)}` : '')];
     case 'verdict': {
       const { tone, headline, text } = block;
-      return [toLine(headline ? `${paint(tone, `${headline}.`)} ${toOneLine(text)}` : paint(tone, text))];
+      return [headline ? `${paint(tone, `${headline}.`)} ${toOneLine(text)}` : paint(tone, text)];
     }
-    case 'figures':
-      return renderColumns(
-        block.figures.map(([value, text, note]) => [value, { text, note }]),
-        screen,
-      );
+    case 'figures': {
+      const rows = block.figures.map(([value, text, note]) => [value, { text, note }]);
+      return alignColumns(rows, terminal);
+    }
     case 'paragraph':
-      return block.lines.map(toOneLine).map(toLine);
+      return block.lines.map(toOneLine);
     case 'list':
-      return block.items.map(toOneLine).map(toLine);
-    case 'facts':
-      return renderFacts(
-        block.facts.map(([label, value]) => [label, toOneLine(value)]),
-        screen,
-      );
+      return block.items.map(toOneLine);
+    case 'facts': {
+      const facts = block.facts.map((fact) => fact.map(formatCell));
+      return alignFacts(facts, terminal);
+    }
     case 'details':
-      return renderFacts([[block.label, toPrintable(block.text)]], screen);
+      return alignFacts([[toOneLine(block.label), toPrintable(block.text)]], terminal);
     case 'section':
-      return [toLine(paint('heading', block.heading))];
+      return [paint('heading', block.heading)];
     case 'article':
-      return ['\n', toLine(`${paint('heading', block.heading)} ${paint('neutral', `[${block.note}]`)}`)];
+      return ['', `${paint('heading', block.heading)} ${paint('neutral', `[${block.note}]`)}`];
     case 'panel':
-      return [toLine(`${paint(block.tone, block.label)}: ${toOneLine(block.text)}`)];
+      return [`${paint(block.tone, block.label)}: ${toOneLine(block.text)}`];
     case 'table': {
-      if (block.overflow === 'stack') return renderStack(block, indent(screen));
+      if (block.overflow === 'stack') return indent(stackCells(block, terminal));
       const head = block.head.length > 0 ? [block.head.map((name) => name.toUpperCase())] : [];
-      return renderColumns(
-        [...head, ...block.rows],
-        screen,
-        block.overflow === 'cut' ? screen.columns : Infinity,
-      );
+      const maxWidth = block.overflow === 'cut' ? terminal.columns : Infinity;
+      return alignColumns([...head, ...block.rows], terminal, maxWidth);
     }
     case 'chart':
       return [];
@@ -98,48 +89,46 @@ function renderHead(block: Block, screen: Screen): Iterable<string> {
 }
 
 /** Columns as kubectl prints them. A table library would take minutes over a hundred thousand changes. */
-function* renderColumns(rows: (readonly Text[])[], screen: Screen, maxWidth = Infinity): Iterable<string> {
-  const texts = rows.map((cells) => cells.map((cell) => toOneLine(toPlainText(cell))));
+function* alignColumns(rows: (readonly Text[])[], terminal: Terminal, maxWidth = Infinity): Iterable<string> {
+  const texts = rows.map((cells) => cells.map(formatCell));
   const widths = (texts[0] ?? [])
     .slice(0, -1)
     .map((_, column) => texts.reduce((width, cells) => Math.max(width, cells[column]?.length ?? 0), 0) + 2);
-  const lastWidth = Math.max(
-    minCutWidth,
-    widths.reduce((left, width) => left - width, maxWidth),
-  );
+  const lastWidth = Math.max(minCutWidth, maxWidth - widths.reduce((sum, width) => sum + width, 0));
   for (const [row, cells] of texts.entries()) {
     const padded = cells.map((text, column) => {
       const { tone } = toStyledText(rows[row]?.[column] ?? '');
-      return colour(tone, widths[column] ? text.padEnd(widths[column]) : cut(text, lastWidth), screen);
+      return colour(tone, widths[column] ? text.padEnd(widths[column]) : cut(text, lastWidth), terminal);
     });
-    yield `${screen.indent}${padded.join('').trimEnd()}\n`;
+    yield padded.join('').trimEnd();
   }
 }
 
-function* renderStack({ head, rows }: Table, screen: Screen): Iterable<string> {
-  for (const row of rows) {
-    const [first, ...others] = row.map((cell) => toOneLine(toPlainText(cell)));
-    const facts = others
-      .map((text, index): LabelledText => [head[index + 1] ?? '', text])
-      .filter(([, text]) => text);
-    yield `${screen.indent}${first}\n`;
-    yield* renderFacts(facts, indent(screen));
+function* stackCells({ head, rows }: Table, terminal: Terminal): Iterable<string> {
+  for (const [first = '', ...others] of rows) {
+    const facts = others.map((cell, index) => [head[index + 1] ?? '', cell].map(formatCell));
+    const known = facts.filter(([, text]) => text);
+    yield* [formatCell(first), ...indent(alignFacts(known, terminal))];
   }
 }
 
-function renderFacts(facts: readonly LabelledText[], screen: Screen): string[] {
-  const labels = facts.map(([label]) => toOneLine(toPlainText(label)));
-  const width = Math.max(minLabelWidth, ...labels.map(({ length }) => length + 2));
-  return facts.map(([, value], index) => {
-    const label = colour('neutral', (labels[index] ?? '').padEnd(width), screen);
-    return `${screen.indent}${label}${value.replaceAll('\n', `\n${screen.indent}${' '.repeat(width)}`)}\n`;
+/** A value's further lines stand below its first. */
+function alignFacts(facts: string[][], terminal: Terminal): string[] {
+  const width = Math.max(minLabelWidth, ...facts.map(([label = '']) => label.length + 2));
+  return facts.flatMap(([label = '', value = '']) => {
+    const start = colour('neutral', label.padEnd(width), terminal);
+    return value.split('\n').map((line, index) => (index === 0 ? start : ' '.repeat(width)) + line);
   });
 }
 
-function indent(screen: Screen): Screen {
-  return { ...screen, indent: `${screen.indent}  ` };
+function formatCell(cell: Text): string {
+  return toOneLine(toPlainText(cell));
 }
 
-function colour(style: Tone | 'heading' | undefined, text: string, { color }: Screen): string {
+function indent(lines: Iterable<string>): Iterable<string> {
+  return mapLazily(lines, (line) => `  ${line}`);
+}
+
+function colour(style: Tone | 'heading' | undefined, text: string, { color }: Terminal): string {
   return style && color ? styleText(styles[style], text, { validateStream: false }) : text;
 }
