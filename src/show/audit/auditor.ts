@@ -79,7 +79,7 @@ export class Auditor {
   finish(about: Pick<Audit, 'archive' | 'generatedAt'>): Audit {
     const period = this.#period;
     const { filter = {}, mapping } = this.#scope;
-    const { lifetimes, controls: ledger } = this.#tracker;
+    const { ledger: nodes, controls: ledger } = this.#tracker;
     this.#tracker.finish(period.to);
     const gaps = this.#gaps
       .map(({ from, to, cause }) => ({
@@ -88,7 +88,7 @@ export class Auditor {
         cause,
       }))
       .filter(({ from, to }) => from < to);
-    const { total, groups } = lifetimes.hours.sumUp(gaps.reduce((sum, { from, to }) => sum + to - from, 0));
+    const { total, groups } = nodes.sumUp(gaps.reduce((sum, { from, to }) => sum + to - from, 0));
     const groupNames = groups.map(({ group }) => group);
     const allRows = ledger.finish().sort((a, b) => compareControls(getName(a), getName(b)));
     requireMatch('group', filter.group, this.#tracker.episodes.groupNames);
@@ -123,11 +123,11 @@ export class Auditor {
       filter: formatFilter(filter) || undefined,
       summary: summarizeAudit(total, found),
       ...found,
-      timeline: lifetimes.hours.listSlices(found.episodes),
+      timeline: nodes.listSlices(found.episodes),
       waivers: this.#waivers.listWithin(period).filter(isRelevant),
       reviews: this.#reviews.listWithin(period).filter(isRelevant),
       settings: this.#settings.listWithin(period),
-      nodes: lifetimes.ended,
+      nodes,
     };
   }
 

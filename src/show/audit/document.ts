@@ -197,11 +197,8 @@ function buildControls({ controls }: Audit): Block | undefined {
     ...timeColumns,
     Title: ({ title }) => title,
   };
-  return buildTable(
-    controls.toSorted((a, b) => rank(a) - rank(b)),
-    columns,
-    { overflow: 'cut' },
-  );
+  const worstFirst = controls.toSorted((a, b) => rank(a) - rank(b));
+  return buildTable(worstFirst, columns, { overflow: 'cut' });
 }
 
 function buildVerdict({ controls }: AuditSummary): Block {

@@ -14,7 +14,8 @@ import { matchesNode, type Filter } from '../analysis/filter.js';
 import type { Period } from './audit.js';
 import { ControlLedger, type NodeProfile } from './control-ledger.js';
 import { EpisodeLog } from './episode-log.js';
-import { NodeLifetimes, unknown, type NodeLifetime } from './node-lifetimes.js';
+import { NodeLedger } from './node-ledger.js';
+import { NodeLifetime, unknown } from './node-lifetime.js';
 
 interface TrackedNode {
   current: RecordedNode;
@@ -29,7 +30,7 @@ const day = 24 * 3_600_000;
 
 /** Follows each node through a replay, and tells the three accounts whenever it changes, or its result ages. */
 export class NodeTracker {
-  readonly lifetimes: NodeLifetimes;
+  readonly ledger: NodeLedger;
   readonly controls: ControlLedger;
   readonly episodes = new EpisodeLog();
   readonly #isWanted: (node: { name: string; group: string }) => boolean;
@@ -43,7 +44,7 @@ export class NodeTracker {
   #gapSince: number | undefined;
 
   constructor(period: Period, group: Filter['group']) {
-    this.lifetimes = new NodeLifetimes(period);
+    this.ledger = new NodeLedger(period);
     this.controls = new ControlLedger(period);
     this.#isWanted = (node) => matchesNode({ group }, node);
   }
@@ -69,15 +70,13 @@ export class NodeTracker {
   beginGap(at: number): void {
     this.#passTime(at);
     this.#gapSince ??= at;
-    for (const { lifetime } of this.#nodes.values())
-      if (lifetime) this.lifetimes.enter(lifetime, unknown, at);
+    for (const { lifetime } of this.#nodes.values()) lifetime?.enter(unknown, at);
     this.controls.settle(at, { isGap: true });
   }
 
   finish(at: number): void {
     this.#passTime(at);
-    for (const { lifetime } of this.#nodes.values())
-      if (lifetime) this.lifetimes.end(lifetime, at, { deleted: false });
+    for (const { lifetime } of this.#nodes.values()) lifetime?.end(at, { deleted: false });
   }
 
   #seeNode(name: string, node: ScanNode | undefined, record: NodeRecord | undefined, moment: Moment): void {
@@ -86,8 +85,8 @@ export class NodeTracker {
     if (tracked && tracked.current.node.uid !== node?.uid) {
       const { current, lifetime, profile } = tracked;
       // After a gap, the node's record may hold a scan that the archive has not seen.
-      if (lifetime && record?.uid === current.node.uid) this.lifetimes.count(lifetime, record.scan);
-      if (lifetime) this.lifetimes.end(lifetime, at, { deleted: true });
+      if (record?.uid === current.node.uid) lifetime?.count(record.scan);
+      lifetime?.end(at, { deleted: true });
       this.controls.replace(profile, undefined);
       this.episodes.replace(current, undefined, moment);
       this.#nodes.delete(name);
@@ -111,9 +110,9 @@ export class NodeTracker {
     const from = scan?.firstAt ?? attempt?.at;
     const isInGap = from !== undefined && from >= (this.#gapSince ?? at) && from <= at;
     if (!isInGap || !this.#isWanted({ name, group })) return;
-    const lifetime = this.lifetimes.begin({ name, uid, group }, from);
-    this.lifetimes.count(lifetime, scan);
-    this.lifetimes.end(lifetime, at, { deleted: true });
+    const lifetime = new NodeLifetime(this.ledger, { name, uid, group }, from);
+    lifetime.count(scan);
+    lifetime.end(at, { deleted: true });
   }
 
   #account(tracked: TrackedNode, moment: Moment): NodeState {
@@ -126,10 +125,10 @@ export class NodeTracker {
     if (isWanted) {
       // A node that came during a gap was there, unchecked, from then on.
       const from = Math.min(now, Math.max(this.#gapSince ?? now, current.node.createdAt));
-      tracked.lifetime ??= this.lifetimes.begin(current.node, from);
-      this.lifetimes.see(tracked.lifetime, current, coverage, now);
+      tracked.lifetime ??= new NodeLifetime(this.ledger, current.node, from);
+      tracked.lifetime.see(current, coverage, now);
     } else if (tracked.lifetime) {
-      this.lifetimes.end(tracked.lifetime, now, { deleted: false });
+      tracked.lifetime.end(now, { deleted: false });
       tracked.lifetime = undefined;
     }
     const profile = isWanted ? this.#findProfile(current, coverage.state, moment) : undefined;
