@@ -88,3 +88,14 @@ test('a report with more results than GitHub takes warns of it, and loses none',
   ]);
   t.deepEqual(await warningsOf({ perGroup: true }), [100]);
 });
+
+test('a node counts once in a shared result, though its benchmark repeats the id', async (t) => {
+  const outcomes = [
+    [anonymous, 'FAIL'],
+    [anonymous, 'FAIL'],
+  ];
+  const view = viewOf(['a', 'b'].map((name) => nodeView(name, { group: 'pci', outcomes })));
+  const [{ occurrenceCount, message }] = (await runOf(view, { perGroup: true })).results;
+  t.is(occurrenceCount, 2);
+  t.regex(message.text, /^FAIL on a, b:/);
+});

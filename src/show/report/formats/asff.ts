@@ -5,7 +5,7 @@ import { groupBy, memoize } from '../../../core/model/maps.js';
 import { productName } from '../../../core/model/names.js';
 import { clusterNodeName, type ScanNode } from '../../../core/model/node.js';
 import { formatObject, type OffenderId, type Severity } from '../../../core/model/offender.js';
-import type { ControlRef, OffenderChange } from '../../../core/model/record.js';
+import type { ControlRef } from '../../../core/model/record.js';
 import { toControlRef } from '../../../core/model/same-control.js';
 import { compareMarks, isFinding, legend, toStatus, type Mark } from '../../../core/model/status.js';
 import { cut, formatFirstFew, toOneLine } from '../../../core/model/text.js';
@@ -67,33 +67,35 @@ export async function* write(report: Report): AsyncIterable<string> {
       'The cluster has no name, so its findings may replace those of another. Add --cluster-name.',
     );
   yield '{"Findings":[';
+  const isAsked = ({ generator, mark }: Check): boolean =>
+    generator === coverage.generator || (report.asked.status?.includes(toStatus(mark)) ?? true);
   let count = 0;
-  for await (const check of addDeparted(listChecks(report), report))
-    if (
-      check.generator === coverage.generator ||
-      (report.asked.status?.includes(toStatus(check.mark)) ?? true)
-    )
-      yield `${count++ > 0 ? ',' : ''}\n${JSON.stringify(buildFinding(check, report))}`;
+  for await (const check of listChecks(report))
+    if (isAsked(check)) yield `${count++ > 0 ? ',' : ''}\n${JSON.stringify(buildFinding(check, report))}`;
   yield '\n]}\n';
 }
 
-/** Closes the findings of what has gone, as not available: nothing says that they were fixed. */
-async function* addDeparted(current: AsyncIterable<Check>, report: Report): AsyncIterable<Check> {
-  const { scope, isNarrowed } = report;
+async function* listChecks(report: Report): AsyncIterable<Check> {
   const toKey = ({ path, generator }: Check): string => `${path.join('/')} ${generator}`;
   const listed = new Set<string>();
-  for await (const check of current) {
+  for await (const check of listCurrent(report)) {
     listed.add(toKey(check));
     yield check;
   }
+  for (const check of listDeparted(report)) {
+    if (!listed.has(toKey(check))) yield check;
+    listed.add(toKey(check));
+  }
+}
+
+/** Closes the findings of what has gone, as not available: nothing says that they were fixed. */
+function* listDeparted(report: Report): Iterable<Check> {
+  const { scope, isNarrowed } = report;
   const { source } = scope.past;
   // In a narrowed report, what is not listed need not be gone.
   if (!source || !scope.nodesKnown || isNarrowed) return;
-  const awaited = new Set(
-    scope.nodes
-      .filter(({ state }) => state === 'unscanned')
-      .map(({ node }) => findPath(node, report).join('/')),
-  );
+  const unscanned = scope.nodes.filter(({ state }) => state === 'unscanned');
+  const awaited = new Set(unscanned.map(({ node }) => findPath(node, report).join('/')));
   const present = new Set(scope.nodes.map(({ name }) => name));
   const unretired = [...source.records.values()]
     .filter(({ node }) => !present.has(node))
@@ -102,30 +104,13 @@ async function* addDeparted(current: AsyncIterable<Check>, report: Report): Asyn
     const path = findPath({ name: node, group }, report);
     if (awaited.has(path.join('/'))) continue;
     const sentences = [`${node} was deleted, or does not report this control`];
-    const ofNode = [coverage, ...controls.map(describeSubject)].map((subject) => ({ ...subject, path }));
-    for (const subject of [
-      ...ofNode,
-      ...(node === clusterNodeName ? listPastOffenders(controls, report) : []),
-    ]) {
-      const check: Check = { ...subject, mark: 'INFO', severity: 'low', sentences };
-      if (!listed.has(toKey(check))) yield check;
-      listed.add(toKey(check));
-    }
+    const closed = { path, mark: 'INFO', severity: 'low', sentences } as const;
+    for (const subject of [coverage, ...controls.map(describeSubject)]) yield { ...closed, ...subject };
+    // An offender's episode goes on under the next benchmark, by its rule.
+    for (const { offender, control } of node === clusterNodeName ? catchUpEpisodes(scope) : [])
+      for (const past of controls.filter(({ rule }) => rule && rule === control.rule))
+        if (offender) yield { ...closed, ...describeSubject(past), path: findOffenderPath(offender) };
   }
-}
-
-/** The findings that offenders may have under these controls. An episode goes on under the next benchmark, by its rule. */
-function listPastOffenders(
-  controls: readonly ControlRef[],
-  { scope }: Report,
-): Pick<Check, 'generator' | 'title' | 'path'>[] {
-  return catchUpEpisodes(scope).flatMap(({ offender, control: { rule } }) =>
-    offender && rule
-      ? controls
-          .filter((control) => control.rule === rule)
-          .map((control) => ({ ...describeSubject(control), path: findOffenderPath(offender) }))
-      : [],
-  );
 }
 
 function findOffenderPath(offender: OffenderId): string[] {
@@ -141,7 +126,7 @@ function describeSubject(control: ControlRef): Pick<Check, 'generator' | 'title'
   return { generator: toReference(describeId(control)), title: `${control.id} ${control.title}` };
 }
 
-async function* listChecks(report: Report): AsyncIterable<Check> {
+async function* listCurrent(report: Report): AsyncIterable<Check> {
   const { scope, summary, isNarrowed } = report;
   // A part of the cluster that is covered must not close the finding of the whole.
   const { whole, headline } = summary.coverage;
@@ -201,31 +186,23 @@ function buildCoverageCheck(path: string[], gaps: string[]): Check {
 /** An offender's finding is closed by the change that says that it has gone. */
 function listOffenderChecks(parent: Check, node: NodeView, finding: Finding): Check[] {
   if (!finding.offenders) return [];
-  const build = (offender: OffenderId & { severity: Severity }, more: Partial<Check>): Check => ({
-    ...parent,
-    path: findOffenderPath(offender),
-    severity: offender.severity,
-    ...more,
-  });
-  const lastChanges = node.changes.filter(
-    (change): change is OffenderChange =>
-      change.kind === 'offender' && buildControlKey(change.control) === buildControlKey(finding.control),
-  );
-  const gone = [...new Map(lastChanges.map((change) => [nameOffender(change.offender), change])).values()]
-    .filter(({ to }) => to === 'ABSENT')
-    .map(({ offender }) =>
-      build(offender, {
-        mark: 'PASS',
-        sentences: [`${nameOffender(offender)} was fixed or deleted`],
-        failingSince: undefined,
-      }),
-    );
-  const present = describeOffenders(finding).offenders.flatMap((offender) => {
+  const checks = new Map<string, Check>();
+  const set = (offender: OffenderId & { severity: Severity }, more: Partial<Check>): void => {
+    const path = findOffenderPath(offender);
+    checks.set(path.join('/'), { ...parent, path, severity: offender.severity, ...more });
+  };
+  const changes = node.changes
+    .filter((change) => change.kind === 'offender')
+    .filter(({ control }) => buildControlKey(control) === buildControlKey(finding.control));
+  for (const [name, { offender, to }] of new Map(changes.map((one) => [nameOffender(one.offender), one])))
+    if (to === 'ABSENT')
+      set(offender, { mark: 'PASS', sentences: [`${name} was fixed or deleted`], failingSince: undefined });
+  for (const offender of describeOffenders(finding).offenders) {
     const { status, waiver, firstSeen } = offender;
     const sentences = [formatOffense(offender), waiver && `It is ${formatWaiver(waiver)}`];
-    return status === 'EXPECTED' ? [] : build(offender, { mark: status, sentences, failingSince: firstSeen });
-  });
-  return [...new Map([...gone, ...present].map((check) => [check.path.join('/'), check])).values()];
+    if (status !== 'EXPECTED') set(offender, { mark: status, sentences, failingSince: firstSeen });
+  }
+  return [...checks.values()];
 }
 
 function buildFinding(check: Check, { view, aws }: Report): AwsSecurityFinding {
@@ -234,12 +211,9 @@ function buildFinding(check: Check, { view, aws }: Report): AwsSecurityFinding {
   const [, partition = 'aws'] = Object.entries(partitions).find(([start]) => region.startsWith(start)) ?? [];
   const resource = [view.cluster || 'cluster', ...path].join('/');
   const [compliance, isOpen] = states[mark];
+  const label = isFinding(mark) || mark === 'STALE' ? check.severity.toUpperCase() : 'INFORMATIONAL';
   const rating = {
-    Severity: {
-      Label: (isFinding(mark) || mark === 'STALE'
-        ? check.severity.toUpperCase()
-        : 'INFORMATIONAL') as SeverityLabel,
-    },
+    Severity: { Label: label as SeverityLabel },
     Types: ['Software and Configuration Checks/Industry and Regulatory Standards/CIS Kubernetes Benchmark'],
   };
   const fields = Object.entries({ cluster: view.cluster, status: toStatus(mark), ...check.fields });

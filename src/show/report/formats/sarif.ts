@@ -1,10 +1,10 @@
 import type * as Sarif from 'sarif';
 import { buildControlKey } from '../../../core/model/control.js';
-import { getOrInsert, groupBy } from '../../../core/model/maps.js';
+import { groupBy } from '../../../core/model/maps.js';
 import { productName } from '../../../core/model/names.js';
 import { clusterNodeName } from '../../../core/model/node.js';
 import { formatObject } from '../../../core/model/offender.js';
-import type { Evidence, ReadEvidence } from '../../../core/model/result.js';
+import type { Evidence } from '../../../core/model/result.js';
 import { isFinding, legend } from '../../../core/model/status.js';
 import { cut, formatFirstFew, formatNumber, toPrintable } from '../../../core/model/text.js';
 import type { Finding } from '../../../decide/view/finding.js';
@@ -36,15 +36,15 @@ import type { Report } from '../report.js';
 /** GitHub refuses a run with more results. */
 const maxForGitHub = 25_000;
 
-/** Nodes that share a result. The first stands for the others. */
-type AlikeNodes = [NodeView, ...NodeView[]];
-
-interface SharedFinding {
+interface NodeFinding {
+  readonly node: NodeView;
   readonly finding: Finding;
   /** Sets the result apart from others of its control in the same node group. */
   readonly variant: string;
-  readonly nodes: AlikeNodes;
 }
+
+/** Findings that share a result. The first stands for the others. */
+type AlikeFindings = [NodeFinding, ...NodeFinding[]];
 
 const coverageRule: Sarif.ReportingDescriptor = {
   id: 'coverage',
@@ -65,7 +65,7 @@ export async function* write(report: Report): AsyncIterable<string> {
   };
   yield `{"$schema":"${sarifSchema}","version":"2.1.0","runs":[${JSON.stringify(run).slice(0, -1)},"results":[`;
   let count = 0;
-  for await (const result of listResults(report))
+  for await (const result of listResults(report, controls))
     yield `${count++ > 0 ? ',' : ''}\n${JSON.stringify(result)}`;
   yield '\n]}]}\n';
   if (count <= maxForGitHub) return;
@@ -105,7 +105,7 @@ function buildRule(control: ControlJson): Sarif.ReportingDescriptor {
   };
 }
 
-async function* listResults(report: Report): AsyncIterable<Sarif.Result> {
+async function* listResults(report: Report, controls: ControlJson[]): AsyncIterable<Sarif.Result> {
   const { view, summary, perGroup, asked } = report;
   const at = (path: string[], ruleId: string, variant = ''): Partial<Sarif.Result> =>
     buildLocation([view.cluster || 'cluster', ...path], ruleId, variant);
@@ -118,91 +118,72 @@ async function* listResults(report: Report): AsyncIterable<Sarif.Result> {
     yield { ...at([], 'coverage'), level: 'error', message: buildMessage([summary.coverage.headline]) };
   for (const members of groupBy(view.nodes, (node) => getPath(node).join('/')).values()) {
     const path = getPath(members[0]);
-    const isGroup = path[0] === 'groups';
+    const atMembers = (ruleId: string, variant: string): Partial<Sarif.Result> =>
+      at(path, ruleId, path[0] === 'groups' ? variant : '');
     for (const [gap, nodes] of groupBy(members.filter(isUncovered), formatGap)) {
-      const message = buildMessage([
-        `${formatNames(nodes)} ${nodes.length > 1 ? 'are' : 'is'} ${gap}`,
-        nodes[0].error?.message,
-      ]);
-      yield {
-        ...at(path, 'coverage', isGroup ? gap : ''),
-        level: 'error',
-        message,
-        occurrenceCount: nodes.length,
-      };
+      const subject = `${formatFirstFew(nodes.map(({ name }) => name))} ${nodes.length > 1 ? 'are' : 'is'}`;
+      const message = buildMessage([`${subject} ${gap}`, nodes[0].error?.message]);
+      yield { ...atMembers('coverage', gap), level: 'error', message, occurrenceCount: nodes.length };
     }
-    let opened: { node: NodeView; getEvidence: Awaited<ReturnType<ReadEvidence>> } | undefined;
-    for (const shared of groupAlike(members)) {
-      const { finding, variant, nodes } = shared;
-      if (opened?.node !== nodes[0])
-        opened = { node: nodes[0], getEvidence: await report.evidence(nodes[0]) };
-      const place = at(path, toReference(describeId(finding.control)), isGroup ? variant : '');
-      yield { ...place, ...buildFindingResult(shared, opened.getEvidence(finding.control)) };
-      if (!finding.offenders) continue;
-      for (const offender of describeOffenders(finding).offenders.filter(isListed)) {
-        const object = ['objects', offender.namespace, ...formatObject(offender).split('/')].filter(Boolean);
-        yield {
-          ...at(object, toReference(offender), offender.subject),
-          ...buildOffenderResult(offender, finding),
-        };
+    for (const [node, shared] of groupBy(groupAlike(members), ([first]) => first.node)) {
+      const getEvidence = await report.evidence(node);
+      for (const alike of shared) {
+        const [{ finding, variant }] = alike;
+        const ruleId = toReference(describeId(finding.control));
+        yield { ...atMembers(ruleId, variant), ...buildFindingResult(alike, getEvidence(finding.control)) };
+        for (const offender of describeOffenders(finding).offenders.filter(isListed)) {
+          const object = ['objects', offender.namespace, ...formatObject(offender).split('/')].filter(
+            Boolean,
+          );
+          yield { ...at(object, ruleId, offender.subject), ...buildOffenderResult(offender, finding) };
+        }
       }
     }
   }
-  for (const control of view.controls.map(describeControl)) {
-    if (control.check !== 'manual' || control.counts.WARN === 0) continue;
-    const message = buildMessage([
-      `${legend.MANUAL.label}: ${control.title}`,
-      `Nodes: ${formatSpread(control)}`,
-    ]);
-    yield { ...at([], toReference(control)), kind: 'review', level: 'none', message };
+  for (const control of controls.filter(({ check, counts }) => check === 'manual' && counts.WARN > 0)) {
+    const sentences = [`${legend.MANUAL.label}: ${control.title}`, `Nodes: ${formatSpread(control)}`];
+    yield {
+      ...at([], toReference(control)),
+      kind: 'review',
+      level: 'none',
+      message: buildMessage(sentences),
+    };
   }
 }
 
-function groupAlike(members: readonly NodeView[]): Iterable<SharedFinding> {
-  const shared = new Map<string, SharedFinding>();
-  for (const node of members) {
-    for (const finding of node.findings) {
+function groupAlike(members: readonly NodeView[]): Iterable<AlikeFindings> {
+  const found = members.flatMap((node) =>
+    node.findings.flatMap((finding) => {
       const mark = getFindingMark(node, finding);
-      if (!isFinding(mark)) continue;
-      const variant = `${mark} ${finding.waiver?.id ?? ''}`;
-      const key = `${buildControlKey(finding.control)} ${variant}`;
-      const { nodes } = getOrInsert(shared, key, (): SharedFinding => ({ finding, variant, nodes: [node] }));
-      if (nodes[0] !== node) nodes.push(node);
-    }
-  }
-  return shared.values();
+      return isFinding(mark) ? { node, finding, variant: `${mark} ${finding.waiver?.id ?? ''}` } : [];
+    }),
+  );
+  return groupBy(found, ({ finding, variant }) => `${buildControlKey(finding.control)} ${variant}`).values();
 }
 
-function buildFindingResult({ finding, nodes }: SharedFinding, evidence: Evidence): Sarif.Result {
-  const [node, ...others] = nodes;
+function buildFindingResult(alike: AlikeFindings, evidence: Evidence): Sarif.Result {
+  const [{ node, finding }] = alike;
+  // A custom benchmark may repeat an id.
+  const names = [...new Set(alike.map((one) => one.node.name))];
   const described = describeFinding(node, finding);
-  const { offenderCounts } = described;
-  const notes = listNotes(described, others.length > 0 ? [] : undefined);
   return {
     ...buildLevel(described),
     message: buildMessage([
-      `${legend[getMark(described)].label} on ${formatNames(nodes)}: ${finding.control.title}`,
-      offenderCounts && formatOffenderCounts(offenderCounts),
+      `${legend[getMark(described)].label} on ${formatFirstFew(names)}: ${finding.control.title}`,
+      described.offenderCounts && formatOffenderCounts(described.offenderCounts),
       evidence.expected && `Expected: ${cut(evidence.expected, 200)}`,
-      evidence.actual && `Actual${others.length > 0 ? ` on ${node.name}` : ''}: ${cutExcerpt(evidence, 300)}`,
-      ...notes,
+      evidence.actual && `Actual${names.length > 1 ? ` on ${node.name}` : ''}: ${cutExcerpt(evidence, 300)}`,
+      ...listNotes(described, names.length > 1 ? [] : undefined),
     ]),
-    occurrenceCount: nodes.length,
+    occurrenceCount: names.length,
     properties: { node: node.name, nodeState: node.state, group: node.node.group, ...described, evidence },
   };
 }
 
 function buildOffenderResult(offender: OffenderJson, { control }: Finding): Sarif.Result {
-  const { waiver } = offender;
-  return {
-    ...buildLevel(offender),
-    message: buildMessage([
-      formatOffense(offender),
-      control.title,
-      waiver && `It is ${formatWaiver(waiver)}`,
-    ]),
-    properties: offender,
-  };
+  const excuse = offender.waiver && `It is ${formatWaiver(offender.waiver)}`;
+  const message = buildMessage([formatOffense(offender), control.title, excuse]);
+  return { ...buildLevel(offender), message, properties: offender };
 }
 
 /** Code scanning services insist on a file, so everything is given a path below its cluster. */
@@ -219,8 +200,4 @@ function buildLocation(path: string[], ruleId: string, variant: string): Partial
     ],
     ...buildFingerprints(identity),
   };
-}
-
-function formatNames(nodes: AlikeNodes): string {
-  return formatFirstFew(nodes.map(({ name }) => name));
 }
