@@ -16,7 +16,6 @@ export interface EpisodeJson extends TitledControl {
   /** Empty for an offender, and for the nodes that are in no group. `_cluster` for a control of its own. */
   group: string;
   offender?: OffenderId;
-
   check: 'manual' | 'automated';
   regressed: boolean;
   openedAt: string;

@@ -33,12 +33,11 @@ export interface EvidenceWanted {
   readonly variants: number;
 }
 
+/** A node and its finding have the same index. An object for each pair would weigh on a report of 5,000 nodes. */
 interface Variant {
   readonly evidence: Evidence | undefined;
-  readonly nodes: string[];
-  /** When each of `nodes` began to fail. */
-  readonly since: (number | undefined)[];
-  earliest: { node: NodeView; finding: Finding };
+  readonly nodes: NodeView[];
+  readonly findings: Finding[];
 }
 
 /** Turns results by node into results by control, opening each node's evidence at most once. */
@@ -61,59 +60,44 @@ export async function groupFindings(
       const { reported, auditError, waiver, review, decidedBy, scannerStatus } = finding;
       const outcome = `${mark} ${reported} ${auditError} ${decidedBy} ${scannerStatus} ${waiver?.id} ${review?.id}`;
       const variants = getOrInsert(outcomes, outcome, () => []);
-      addToVariant(variants, { node, finding }, evidence, wanted.variants);
+      const variant = openVariant(variants, evidence, wanted.variants);
+      variant.nodes.push(node);
+      variant.findings.push(finding);
     }
     await pace();
   }
   return view.controls.map((control) => {
     const outcomes = [...(byControl.get(getKey(control.control))?.values() ?? [])];
-    return { ...describeControl(control), findings: sortWorstFirst(outcomes.flatMap(describeVariants)) };
+    const groups = outcomes.flatMap((variants) => variants.map(describeVariant));
+    return { ...describeControl(control), findings: sortWorstFirst(groups) };
   });
 }
 
-function addToVariant(
-  variants: Variant[],
-  result: Variant['earliest'],
-  evidence: Evidence | undefined,
-  maxVariants: number,
-): void {
-  let variant = variants.find((other) => isSameEvidence(other.evidence, evidence)) ?? variants[maxVariants];
-  if (!variant) {
-    variant = {
-      evidence: variants.length < maxVariants ? evidence : undefined,
-      nodes: [],
-      since: [],
-      earliest: result,
-    };
-    variants.push(variant);
-  }
-  variant.nodes.push(result.node.name);
-  variant.since.push(result.finding.failingSince);
-  const since = ({ finding }: Variant['earliest']): number => finding.failingSince ?? Infinity;
-  if (since(result) < since(variant.earliest)) variant.earliest = result;
+/** Past the limit, one more variant without evidence takes all the rest. */
+function openVariant(variants: Variant[], evidence: Evidence | undefined, max: number): Variant {
+  const known = variants.find((other) => isSameEvidence(other.evidence, evidence)) ?? variants[max];
+  if (known) return known;
+  const added = { evidence: variants.length < max ? evidence : undefined, nodes: [], findings: [] };
+  variants.push(added);
+  return added;
 }
 
-function describeVariants(variants: Variant[]): FindingGroup[] {
-  return variants.map((variant, index) => {
-    const { earliest, nodes, evidence } = variant;
-    const listed = earliest.finding.offenders && describeOffenders(earliest.finding);
-    return {
-      ...describeFinding(earliest.node, earliest.finding),
-      nodes,
-      failingSinceByNode: describeFailingSince(variant),
-      offenders: listed?.offenders,
-      omittedOffenders: listed?.omitted,
-      evidence,
-      evidenceOmitted: (index > 0 && !evidence) || undefined,
-    };
-  });
-}
-
-function describeFailingSince({ nodes, since }: Variant): Record<string, string> | undefined {
-  if (since.every((at) => at === since[0])) return undefined;
-  return Object.fromEntries(
-    nodes.flatMap((node, index) => (since[index] === undefined ? [] : [[node, toIso(since[index])]])),
-  );
+function describeVariant({ evidence, nodes, findings }: Variant, index: number): FindingGroup {
+  const times = findings.map(({ failingSince = Infinity }) => failingSince);
+  const earliest = times.indexOf(times.reduce((a, b) => Math.min(a, b)));
+  const finding = findings[earliest] as Finding;
+  const listed = finding.offenders && describeOffenders(finding);
+  const listTime = ({ name }: NodeView, at: number): [string, string][] =>
+    times[at] === Infinity ? [] : [[name, toIso(times[at] as number)]];
+  return {
+    ...describeFinding(nodes[earliest] as NodeView, finding),
+    nodes: nodes.map(({ name }) => name),
+    failingSinceByNode: new Set(times).size > 1 ? Object.fromEntries(nodes.flatMap(listTime)) : undefined,
+    offenders: listed?.offenders,
+    omittedOffenders: listed?.omitted,
+    evidence,
+    evidenceOmitted: (index > 0 && !evidence) || undefined,
+  };
 }
 
 function isSameEvidence(a: Evidence | undefined, b: Evidence | undefined): boolean {

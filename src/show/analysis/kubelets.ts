@@ -17,9 +17,7 @@ export function describeKubelets(nodes: readonly NodeView[], maxNames = Infinity
   const confirmed = byAnswer.get('confirmed')?.length ?? 0;
   const unconfirmed = causes.reduce((count, { nodes }) => count + nodes.count, 0);
   const all = pluralize(confirmed + unconfirmed, 'node');
-  const headline =
-    unconfirmed > 0
-      ? `Kubelet settings are unconfirmed on ${formatNumber(unconfirmed)} of ${all}`
-      : `Kubelet settings are confirmed on ${formatNumber(confirmed)} of ${all}`;
+  const [word, count] = unconfirmed > 0 ? ['unconfirmed', unconfirmed] : ['confirmed', confirmed];
+  const headline = `Kubelet settings are ${word} on ${formatNumber(count)} of ${all}`;
   return { confirmed, unconfirmed, headline: confirmed + unconfirmed > 0 ? headline : '', causes };
 }

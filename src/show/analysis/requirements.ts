@@ -1,5 +1,3 @@
-import type { ControlId } from '../../core/model/control.js';
-import { memoize } from '../../core/model/maps.js';
 import type { ControlRef } from '../../core/model/record.js';
 import { toControlRef } from '../../core/model/same-control.js';
 import { compareMarks, toStatus, type ShownStatus } from '../../core/model/status.js';
@@ -7,9 +5,9 @@ import { formatFirstFew } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { coversControl } from '../../decide/waivers/covers.js';
 import type { MappedRequirement } from '../../decide/waivers/mapping-file.js';
-import { describeControl, describeId, describeTitle } from '../contract/describe.js';
+import { describeControl, describeTitle } from '../contract/describe.js';
 import type { ControlJson, TitledControl } from '../contract/schemas.js';
-import { getMark, toReference } from '../contract/words.js';
+import { getMark } from '../contract/words.js';
 import { describeCoverage } from './coverage.js';
 
 /** A requirement as it stands now. */
@@ -67,26 +65,10 @@ export function matchRequirement<Item>(
   };
 }
 
-/** Gives the ids of the requirements that a control answers. */
-export function indexRequirements(
-  requirements: readonly RequirementJson[],
-): (control: ControlId) => string[] {
-  return memoize((wanted) => {
-    const reference = toReference(describeId(wanted));
-    return requirements
-      .filter(({ controls }) => controls.some((one) => toReference(one) === reference))
-      .map(({ id }) => id);
-  });
-}
+type Matches = { controls: readonly { control: string }[]; unmatched: readonly string[] };
 
 /** `4.2.1, 4.2.2; nothing matches etcd-*`. */
-export function formatMatches({
-  controls,
-  unmatched,
-}: {
-  controls: readonly { control: string }[];
-  unmatched: readonly string[];
-}): string {
+export function formatMatches({ controls, unmatched }: Matches): string {
   const ids = formatFirstFew([...new Set(controls.map(({ control }) => control))], 12);
   return [ids, unmatched.length > 0 && `nothing matches ${formatFirstFew(unmatched)}`]
     .filter(Boolean)

@@ -7,17 +7,15 @@ import { marks, nodeStates, scanStatuses, shownStatuses, statuses } from '../../
 
 export const time = z.iso.datetime();
 export const count = z.int().nonnegative();
-export const status = z.enum(shownStatuses).describe('STALE is a PASS from a scan that is too old to count.');
-export const check = z.enum(['automated', 'manual']).describe('`manual` where kube-bench measured nothing.');
+const status = z.enum(shownStatuses).describe('STALE is a PASS from a scan that is too old to count.');
+const check = z.enum(['automated', 'manual']).describe('`manual` where kube-bench measured nothing.');
 export const nodeState = z.enum(nodeStates);
 export const controlId = { benchmark: z.string(), target: z.string(), control: z.string() };
 
 export const titledControl = z.object({ ...controlId, title: z.string() });
 
-export const decidedBy = z.enum(deciders).describe('Who had the last word.');
-export const scannerStatus = z
-  .enum(scanStatuses)
-  .describe('What kube-bench said, where that was overturned.');
+const decidedBy = z.enum(deciders).describe('Who had the last word.');
+const scannerStatus = z.enum(scanStatuses).describe('What kube-bench said, where that was overturned.');
 const kubeletAnswer = z.enum(kubeletAnswers);
 const statusCounts = z.record(z.enum(shownStatuses), count);
 export const offenderCounts = z.record(z.enum(offenderStatuses), count);

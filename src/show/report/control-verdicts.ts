@@ -1,8 +1,8 @@
-import { buildControlKey, isClusterTarget, type Control } from '../../core/model/control.js';
+import { buildControlKey, isClusterTarget } from '../../core/model/control.js';
 import { getOrInsert } from '../../core/model/maps.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { Evidence, ReadEvidence } from '../../core/model/result.js';
-import { compareMarks, type Status } from '../../core/model/status.js';
+import { compareMarks } from '../../core/model/status.js';
 import { cut, toOneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { Finding } from '../../decide/view/finding.js';
@@ -64,7 +64,10 @@ export async function listVerdicts(
     if (findings.length === 0) continue;
     const getEvidence = await question.evidence(node);
     for (const finding of findings) {
-      const answer = judgeNode(node, finding, getEvidence(finding.control), question);
+      const answer =
+        finding.status === 'PASS' && !question.isCurrent(node, finding)
+          ? refuseOldPass(node)
+          : judgeNode(node, finding, getEvidence(finding.control));
       getOrInsert(answers, buildControlKey(finding.control), () => []).push(answer);
     }
   }
@@ -72,74 +75,50 @@ export async function listVerdicts(
   return ids.flatMap((id) => {
     const found = view.controls
       .filter(({ control }) => control.id === id)
-      .map((tallied) => {
-        const { control } = tallied;
-        const all = addGaps(answers.get(buildControlKey(control)) ?? [], control, view);
-        return { ...combineVerdicts(control, all), ...describeBackground(tallied, view) };
-      });
+      .map((one) => judgeControl(one, answers.get(buildControlKey(one.control)) ?? [], view));
     const comment = [`control ${id} not found in ${source}`, ...unscanned.map(formatUnscanned)].join('\n');
     return found.length > 0 ? found : [{ control: id, status: 'ERROR', comment }];
   });
 }
 
-function judgeNode(
-  node: NodeView,
-  finding: Finding,
-  evidence: Evidence,
-  question: VerdictOptions,
-): NodeVerdict {
+function judgeNode(node: NodeView, finding: Finding, evidence: Evidence): NodeVerdict {
   const { status } = finding;
-  const [name, at] = [toOneLine(node.name), node.scan?.at ?? 0];
-  if (status !== 'PASS' || question.isCurrent(node, finding)) {
-    const described = describeFinding(node, finding);
-    const decider = described.review ? formatReview(described.review) : formatDecider(described);
-    const line = `${name}: ${status} ${formatEvidence(evidence)}${decider ? ` [${toOneLine(decider)}]` : ''}`;
-    return { status: toVerdictStatus(status), line, at };
-  }
-  const cause = node.reason || node.error?.reason;
-  const line = `${name}: ERROR its PASS of ${toIso(at)} is too old${cause ? ` (${cause})` : ''}`;
+  const described = describeFinding(node, finding);
+  const decider = described.review ? formatReview(described.review) : formatDecider(described);
+  const line = `${toOneLine(node.name)}: ${status} ${formatEvidence(evidence)}${decider ? ` [${toOneLine(decider)}]` : ''}`;
+  return { status: status === 'INFO' || status === 'WAIVED' ? 'WARN' : status, line, at: node.scan?.at ?? 0 };
+}
+
+function refuseOldPass({ name, reason, error, scan }: NodeView): NodeVerdict {
+  const [cause, at] = [reason || error?.reason, scan?.at ?? 0];
+  const line = `${toOneLine(name)}: ERROR its PASS of ${toIso(at)} is too old${cause ? ` (${cause})` : ''}`;
   return { status: 'ERROR', line, at };
 }
 
-function addGaps(
-  answers: NodeVerdict[],
-  control: Control,
-  { nodes, nodesKnown }: ClusterView,
-): NodeVerdict[] {
-  const isForCluster = isClusterTarget(control.target) && nodes.some(({ name }) => name === clusterNodeName);
+function judgeControl(tallied: ControlView, answers: NodeVerdict[], view: ClusterView): ControlVerdict {
+  const { id, benchmark, target, title } = tallied.control;
+  const isForCluster = isClusterTarget(target) && view.nodes.some(({ name }) => name === clusterNodeName);
   const gap = (line: string): NodeVerdict => ({ status: 'ERROR', line });
-  return [
-    ...(nodesKnown ? [] : [gap("ERROR: the cluster's nodes could not be listed")]),
+  const all = [
+    ...(view.nodesKnown ? [] : [gap("ERROR: the cluster's nodes could not be listed")]),
     ...answers,
-    ...nodes
+    ...view.nodes
       .filter(({ name, state }) => state === 'unscanned' && (name === clusterNodeName) === isForCluster)
       .map((node) => gap(formatUnscanned(node))),
   ];
-}
-
-function combineVerdicts({ id, benchmark, target, title }: Control, answers: NodeVerdict[]): ControlVerdict {
-  return {
-    control: id,
-    status: answers.map(({ status }) => status).sort(compareMarks)[0] ?? 'ERROR',
-    comment: answers.map(({ line }) => line).join('\n'),
-    benchmark,
-    target,
-    title,
-    scannedAt: toIso(answers.reduce((oldest, { at = Infinity }) => Math.min(oldest, at), Infinity)),
-  };
-}
-
-function describeBackground(
-  tallied: ControlView,
-  view: ClusterView,
-): Pick<ControlVerdict, 'groups' | 'notes' | 'offenders'> {
-  const { id, benchmark, target } = tallied.control;
   const list = listOffenders(view, { control: [id], benchmark: [benchmark], target: [target] });
   const isRuled = ({ control, rule }: Finding): boolean =>
     rule !== undefined && !isClusterTarget(target) && control.id === id && control.benchmark === benchmark;
   const kubelets = describeKubelets(view.nodes.filter(({ findings }) => findings.some(isRuled)));
   const dropEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
   return {
+    control: id,
+    status: all.map(({ status }) => status).sort(compareMarks)[0] ?? 'ERROR',
+    comment: all.map(({ line }) => line).join('\n'),
+    benchmark,
+    target,
+    title,
+    scannedAt: toIso(answers.reduce((oldest, { at = Infinity }) => Math.min(oldest, at), Infinity)),
     groups: dropEmpty(listGroupShares(describeControl(tallied))),
     notes: dropEmpty([
       ...listUnconfirmed(kubelets, 3).map((line) => `${kubelets.headline}. ${line}`),
@@ -147,10 +126,6 @@ function describeBackground(
     ]),
     offenders: dropEmpty(list.offenders.filter(({ status }) => status !== 'EXPECTED')),
   };
-}
-
-function toVerdictStatus(status: Status): ControlVerdict['status'] {
-  return status === 'INFO' || status === 'WAIVED' ? 'WARN' : status;
 }
 
 function formatUnscanned({ name, reason }: NodeView): string {

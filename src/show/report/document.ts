@@ -1,7 +1,6 @@
 import { toControlRef } from '../../core/model/same-control.js';
 import { isFinding, legend, marks, type Mark } from '../../core/model/status.js';
 import { formatFirstFew, formatNumber, pluralize } from '../../core/model/text.js';
-import type { Scope } from '../../core/model/waiver.js';
 import { createCohortFinder } from '../analysis/cohorts.js';
 import { matchesControl } from '../analysis/filter.js';
 import type { GroupedControl } from '../analysis/group-findings.js';
@@ -31,6 +30,7 @@ import {
   compose,
   mapLazily,
   type Block,
+  type Columns,
   type LabelledText,
   type Text,
 } from '../document/blocks.js';
@@ -177,56 +177,46 @@ function buildRequirements({ requirements = [] }: Report): Block | undefined {
   return buildSection('Requirements', table);
 }
 
+type Decision = WaiverJson | ReviewJson;
+
 function buildDecisions({ view, scope, isNarrowed }: Report): Block[] {
   // In a narrowed report, the waivers of other controls would bury the finding that was asked about.
-  const isRelevant = ({ scope: { controls, rules } }: { scope: Scope }): boolean =>
+  const isRelevant = ({ scope: { controls, rules } }: Decision): boolean =>
     !isNarrowed ||
     scope.controls.some((one) => matchesControl({ control: controls, rule: rules }, toControlRef(one)));
-  const formatName = (decision: WaiverJson | ReviewJson): Text => ({
-    text: decision.id,
-    note: formatStanding(decision),
-  });
-  const waivers = buildTable(
-    view.waivers.map(describeWaiver).filter(isRelevant),
-    {
-      Waiver: formatName,
+  const build = <One extends Decision>(
+    heading: string,
+    all: One[],
+    columns: Columns<One>,
+  ): Block | undefined =>
+    buildSection(heading, buildTable(all.filter(isRelevant), columns, { overflow: 'stack' }));
+  return compose(
+    build('Waivers', view.waivers.map(describeWaiver), {
+      Waiver: (waiver) => ({ text: waiver.id, note: formatStanding(waiver) }),
       For: ({ covers }) => covers,
       Reason: ({ reason, owner, expires }) => ({ text: reason, note: `${owner}, through ${expires}` }),
-    },
-    { overflow: 'stack' },
-  );
-  const reviews = buildTable(
-    view.reviews.map(describeReview).filter(isRelevant),
-    {
-      Review: formatName,
+    }),
+    build('Reviews', view.reviews.map(describeReview), {
+      Review: (review) => ({ text: review.id, note: formatStanding(review) }),
       For: ({ covers }) => covers,
       Reason: ({ reason, evidence, verdict, reviewer, reviewed, expires }) => ({
         text: evidence ? `${reason} (${evidence})` : reason,
         note: `${verdict}, by ${reviewer} on ${reviewed}, through ${expires}`,
       }),
-    },
-    { overflow: 'stack' },
+    }),
   );
-  return compose(buildSection('Waivers', waivers), buildSection('Reviews', reviews));
 }
 
 function buildControls(controls: GroupedControl[], namesBenchmark: boolean): Block | undefined {
-  const table = buildTable(
-    controls,
-    {
-      Status: (control) => buildBadge(getMark(control)),
-      Control: ({ control }) => control,
-      Benchmark: namesBenchmark && (({ benchmark }) => benchmark),
-      Target: ({ target }) => target,
-      Nodes: formatSpread,
-      Title: (control) => ({
-        text: control.title,
-        link: hasFinding(control) ? toReference(control) : undefined,
-      }),
-    },
-    { overflow: 'cut' },
-  );
-  return buildSection('Controls', table);
+  const columns: Columns<GroupedControl> = {
+    Status: (control) => buildBadge(getMark(control)),
+    Control: ({ control }) => control,
+    Benchmark: namesBenchmark && (({ benchmark }) => benchmark),
+    Target: ({ target }) => target,
+    Nodes: formatSpread,
+    Title: (one) => ({ text: one.title, link: hasFinding(one) ? toReference(one) : undefined }),
+  };
+  return buildSection('Controls', buildTable(controls, columns, { overflow: 'cut' }));
 }
 
 async function buildNodes({ scope }: Report): Promise<Block | undefined> {

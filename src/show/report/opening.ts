@@ -28,6 +28,7 @@ import {
   buildSection,
   buildTable,
   type Block,
+  type Columns,
   type Text,
   type Tone,
 } from '../document/blocks.js';
@@ -41,40 +42,36 @@ const severityTones: Record<Severity, Tone> = { high: 'failing', medium: 'warnin
 
 /** `controls` are the most urgent first. No `high` one is left out. */
 export function buildPriorities(controls: readonly GroupedControl[]): Block | undefined {
-  const failing = controls
-    .map((control) => ({
-      control,
-      open: control.findings.filter(isOpenFailure),
-      severity: findControlSeverity(control),
-    }))
-    .filter(({ open }) => open.length > 0);
-  const shown = failing.filter(({ severity }, index) => index < maxRows || severity === 'high');
-  const rest = countBy(severities, failing.slice(shown.length), ({ severity }) => severity);
-  const restWords = severities.flatMap((one) => (rest[one] > 0 ? `${formatNumber(rest[one])} ${one}` : []));
-  const table = buildTable(
-    shown,
-    {
-      Severity: ({ severity }) => ({ text: severity, tone: severityTones[severity] }),
-      Control: ({ control }) => ({
-        text: nameControl(control.control, control.title),
-        note: control.counts.FAIL > 0 ? undefined : 'a warning, since it is not scored',
-        link: toReference(control),
-      }),
-      Where: formatPlace,
-      Since: ({ open }) =>
-        open.flatMap(({ failingSince }) => failingSince?.slice(0, 10) ?? []).sort()[0] ?? '',
-      Fix: ({ control }) => control.fix ?? cut(toOneLine(control.remediation), 160),
-    },
-    {
-      overflow: 'stack',
-      footer:
-        restWords.length > 0 && `The findings have the other failures and warnings: ${restWords.join(', ')}.`,
-    },
+  const failing = controls.filter(({ findings }) => findings.some(isOpenFailure));
+  const shown = failing.filter(
+    (control, index) => index < maxRows || findControlSeverity(control) === 'high',
   );
-  return buildSection('What to fix first', table);
+  const rest = countBy(severities, failing.slice(shown.length), findControlSeverity);
+  const words = severities.flatMap((one) => (rest[one] > 0 ? `${formatNumber(rest[one])} ${one}` : []));
+  const footer =
+    words.length > 0 && `The findings have the other failures and warnings: ${words.join(', ')}.`;
+  return buildSection('What to fix first', buildTable(shown, priorityColumns, { overflow: 'stack', footer }));
 }
 
-function formatPlace({ control, open }: { control: GroupedControl; open: GroupedControl['findings'] }): Text {
+const priorityColumns: Columns<GroupedControl> = {
+  Severity: (one) => ({ text: findControlSeverity(one), tone: severityTones[findControlSeverity(one)] }),
+  Control: (control) => ({
+    text: nameControl(control.control, control.title),
+    note: control.counts.FAIL > 0 ? undefined : 'a warning, since it is not scored',
+    link: toReference(control),
+  }),
+  Where: formatPlace,
+  Since: ({ findings }) => {
+    const days = findings
+      .filter(isOpenFailure)
+      .flatMap(({ failingSince }) => failingSince?.slice(0, 10) ?? []);
+    return days.sort()[0] ?? '';
+  },
+  Fix: ({ fix, remediation }) => fix ?? cut(toOneLine(remediation), 160),
+};
+
+function formatPlace({ findings, groups }: GroupedControl): Text {
+  const open = findings.filter(isOpenFailure);
   const offenders = open.flatMap((group) => group.offenders ?? []).filter(isOpen);
   const count = open.reduce((sum, { offenderCounts: all }) => sum + (all ? all.FAIL + all.WARN : 0), 0);
   if (count > 0)
@@ -82,11 +79,11 @@ function formatPlace({ control, open }: { control: GroupedControl; open: Grouped
       ? formatNodes({ count, names: offenders.slice(0, 2).map(nameOffender) })
       : pluralize(count, 'object');
   const nodes = open.flatMap((group) => group.nodes);
-  const isGrouped = control.groups.some(({ name }) => name !== '');
+  const isGrouped = groups.some(({ name }) => name !== '');
   if (nodes.length <= 2 || !isGrouped) return formatFirstFew(nodes.map(nameNode), 2);
   return {
     text: pluralize(nodes.length, 'node'),
-    note: formatShares(control.groups, open[0]?.status ?? 'FAIL', false),
+    note: formatShares(groups, open[0]?.status ?? 'FAIL', false),
   };
 }
 

@@ -1,11 +1,13 @@
+import type { Control } from '../../../core/model/control.js';
+import { memoize } from '../../../core/model/maps.js';
 import type { Evidence } from '../../../core/model/result.js';
 import { findRule } from '../../../decide/rules/rules.js';
 import type { Finding } from '../../../decide/view/finding.js';
 import { findKubeletAnswer, type NodeView } from '../../../decide/view/node-view.js';
 import { countListed, describeOffenders } from '../../analysis/offenders.js';
-import { indexRequirements } from '../../analysis/requirements.js';
-import { describeFinding, describeId, toIso } from '../../contract/describe.js';
+import { describeFinding, describeId, describeTitle, toIso } from '../../contract/describe.js';
 import { formatOffender, formatOffenderCounts } from '../../contract/offender-words.js';
+import type { ControlIdJson } from '../../contract/schemas.js';
 import { toReference } from '../../contract/words.js';
 import { formatCsvHeader, formatCsvRows, type CsvRow } from '../../document/csv.js';
 import type { Report } from '../report.js';
@@ -28,7 +30,10 @@ export async function* write({ view, summary, evidence, requirements = [] }: Rep
   yield formatCsvHeader(columns);
   if (!view.nodesKnown)
     yield formatCsvRows(columns, [{ status: 'UNKNOWN', reason: summary.coverage.headline }], context);
-  const listIds = indexRequirements(requirements);
+  const listIds = memoize((control: Control) => {
+    const isSame = (other: ControlIdJson): boolean => toReference(other) === toReference(describeId(control));
+    return requirements.filter(({ controls }) => controls.some(isSame)).map(({ id }) => id);
+  });
   for (const { id, title } of requirements.filter(({ covered }) => !covered))
     yield formatCsvRows(columns, [{ status: 'NOT_COVERED', requirements: id, title }], context);
   for (const node of view.nodes) {
@@ -63,15 +68,12 @@ function buildFindingCells(node: NodeView, finding: Finding, evidence: Evidence,
   const described = describeFinding(node, finding);
   const { status, check, reported, auditError, failingSince, waiver, decidedBy } = described;
   return {
-    benchmark: control.benchmark,
-    target: control.target,
-    control: control.id,
+    ...describeTitle(control),
     // A spreadsheet may take the id 2.10 for a number, or 4.1.1 for a date. It leaves this alone.
     reference: toReference(describeId(control)),
     status,
     check,
     scored: control.scored,
-    title: control.title,
     audit_error: auditError,
     remediation: control.remediation,
     failing_since: failingSince,
