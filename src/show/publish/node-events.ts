@@ -1,7 +1,8 @@
 import { RateLimiter } from 'limiter';
 import type { Logger } from 'pino';
-import { hasStatus, type KubeApi } from '../../core/kube/api.js';
+import { hasStatus, KubeError, type KubeApi } from '../../core/kube/api.js';
 import { events } from '../../core/kube/collections.js';
+import { isRetryable } from '../../core/kube/failures.js';
 import { repeat } from '../../core/kube/waiting.js';
 import { getErrorMessage } from '../../core/model/errors.js';
 import { getOrInsert } from '../../core/model/maps.js';
@@ -42,6 +43,8 @@ export function publishNodeEvents(
     log[warnings.tryRemoveTokens(1) ? 'warn' : 'debug']({ node }, message);
   /** A node that regresses again while it waits gets one Event for all of it. */
   const waiting = new Map<string, { node: ScanNode; regressions: ControlChangeView[] }>();
+  const addWaiting = (node: ScanNode, regressions: ControlChangeView[]): void =>
+    void getOrInsert(waiting, node.uid, () => ({ node, regressions: [] })).regressions.push(...regressions);
 
   function enqueue({ name, node, recentChanges }: NodeView, since = -Infinity): void {
     const regressions = recentChanges.filter(
@@ -49,7 +52,7 @@ export function publishNodeEvents(
     );
     // `_cluster` and the nodes of saved files have no Node object.
     if (!node.uid || regressions.length === 0) return;
-    getOrInsert(waiting, node.uid, () => ({ node, regressions: [] })).regressions.push(...regressions);
+    addWaiting(node, regressions);
     postWaiting();
     if (waiting.size > 0)
       warn(name, `More than ${eventsPerMinute} nodes regressed in a minute, so some Events come late`);
@@ -61,6 +64,7 @@ export function publishNodeEvents(
       waiting.delete(node.uid);
       api.create(events(namespace), buildEvent(node, regressions), { signal }).catch((error: unknown) => {
         if (signal.aborted || hasStatus(error, 409)) return;
+        if (error instanceof KubeError && isRetryable(error)) addWaiting(node, regressions);
         const hint = hasStatus(error, 403)
           ? `. Allow creating events in namespace "${namespace}", or pass --no-node-events`
           : '';

@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import test from 'ava';
+import { KubeError } from '../../../src/core/kube/api.js';
 import { eventsPerMinute, publishNodeEvents } from '../../../src/show/publish/node-events.js';
 import { quiet } from '../../keep/store/runs.js';
 import { control, HandView, nodeView, now, regression } from '../metrics/views.js';
@@ -7,10 +9,16 @@ const anonymous = control('4.2.1');
 const regressed = (name) =>
   nodeView(name, { uid: name, outcomes: [[anonymous, 'FAIL']], changes: [regression(anonymous, now)] });
 
-/** The nodes that have got an Event so far. */
-function start(t, view, postedUntil = {}) {
+/** The nodes that have got an Event so far. `refusals` holds the status with which a node's next Event fails. */
+function start(t, view, postedUntil = {}, refusals = new Map()) {
   const posted = [];
-  const api = { create: async (_, event) => posted.push(event.involvedObject.name) };
+  const api = {
+    async create(_, { involvedObject: { name } }) {
+      const status = refusals.get(name);
+      if (refusals.delete(name)) throw new KubeError('It failed', status);
+      posted.push(name);
+    },
+  };
   const leading = new AbortController();
   t.teardown(() => leading.abort());
   publishNodeEvents({ api, view, log: quiet, signal: leading.signal }, postedUntil);
@@ -33,4 +41,14 @@ test.serial('Events past the limit of a minute wait their turn', (t) => {
   time += 61_000;
   view.set(regressed('last'));
   t.deepEqual(posted, [...names, 'last']);
+});
+
+test.serial('an Event that meets an outage is posted later, and one that is forbidden is not', async (t) => {
+  const refusals = new Map(Object.entries({ forbidden: 403, unanswered: 0, unavailable: 503 }));
+  const view = new HandView([...refusals.keys()].map(regressed));
+  view.set(nodeView('last', { uid: 'last', outcomes: [] }));
+  const posted = start(t, view, {}, refusals);
+  await setImmediate();
+  view.set(regressed('last'));
+  t.deepEqual(posted, ['unanswered', 'unavailable', 'last']);
 });
