@@ -107,4 +107,12 @@ function WaiverProblem(): VNode | null {
   );
 }
 
+function focusSearch(event: KeyboardEvent): void {
+  const search = document.querySelector<HTMLElement>('[aria-keyshortcuts="/"]');
+  if (!search || event.key !== '/' || event.target instanceof HTMLInputElement) return;
+  event.preventDefault();
+  search.focus();
+}
+
+addEventListener('keydown', focusSearch);
 render(<App />, document.getElementById('app') as HTMLElement);

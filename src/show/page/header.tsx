@@ -87,7 +87,7 @@ function Downloads({ disabled }: { disabled: boolean }): VNode {
         <p class="muted">{narrowed ? `Only: ${narrowed}` : 'Every control on every node'}</p>
         {status}
         {reportFormats.map(([format, name, use]) => (
-          <a {...linkTo(toQuery({ format, ...toScope(route), target, q, mark, worst }))}>
+          <a class="row" {...linkTo(toQuery({ format, ...toScope(route), target, q, mark, worst }))}>
             <b>{name}</b> <small>{use}</small>
           </a>
         ))}

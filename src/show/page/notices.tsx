@@ -86,7 +86,7 @@ function Overturned({ alike }: { alike: [Correction, ...Correction[]] }): VNode 
 
 function Notice({ tone, label, children }: Parent<{ tone: string; label: string }>): VNode {
   return (
-    <li>
+    <li class="row">
       <Tag tone={tone} text={label} />
       <p>{children}</p>
     </li>

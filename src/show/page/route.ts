@@ -26,11 +26,7 @@ export function useLocation(): Navigation {
   const read = (): Route =>
     Object.fromEntries([...new URLSearchParams(location.search)].filter(([, value]) => value));
   const [route, setRoute] = useState(read);
-  useEffect(() => {
-    const follow = (): void => setRoute(read());
-    addEventListener('popstate', follow);
-    return () => removeEventListener('popstate', follow);
-  }, []);
+  useEffect(() => addEventListener('popstate', () => setRoute(read())), []);
   const move = (to: Route, typedIn?: RouteKey): void => {
     history[typedIn && history.state === typedIn ? 'replaceState' : 'pushState'](typedIn, '', toHref(to));
     setRoute(read());

@@ -67,15 +67,8 @@ export function ControlPanel({ reference }: { reference: string }): VNode {
   );
 }
 
-function Remedies({
-  control,
-  detail,
-  filters,
-}: {
-  control: ControlJson;
-  detail: ControlDetail;
-  filters: Route;
-}): VNode {
+function Remedies(props: { control: ControlJson; detail: ControlDetail; filters: Route }): VNode {
+  const { control, detail, filters } = props;
   const { benchmark, target, rule } = control;
   const has = (...statuses: ShownStatus[]): boolean => detail.total > 0 && hasStatus(control, statuses);
   const nodes = toNodeFilter(filters);

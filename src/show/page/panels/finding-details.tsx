@@ -25,7 +25,7 @@ export function EvidenceFacts({ evidence }: { evidence: Evidence }): VNode | nul
 export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode | null {
   const known = Object.entries(facts).filter(([, value]) => value);
   if (known.length === 0) return null;
-  return <dl class="facts">{known.map(([label, value]) => [<dt>{label}</dt>, <dd>{value}</dd>])}</dl>;
+  return <dl class="facts row">{known.map(([label, value]) => [<dt>{label}</dt>, <dd>{value}</dd>])}</dl>;
 }
 
 /** Where a rule has a fix, kube-bench's remedy is folded away below it. */

@@ -49,7 +49,7 @@ export function NodePanel({ name }: { name: string }): VNode {
             {node.changes.length > 0 && <h3>Latest changes</h3>}
             <ul class="history">
               {node.changes.slice(0, maxChanges).map((change) => (
-                <li>
+                <li class="row">
                   <Transition change={change} /> <ChangedControl change={change} /> <Ago time={change.at} />
                 </li>
               ))}
@@ -102,7 +102,7 @@ function formatKubelet(answer: NonNullable<NodeDetail['kubelet']>): string {
 function Result({ node, result }: { node: string; result: NodeDetail['results'][number] }): VNode {
   return (
     <details class="result">
-      <summary>
+      <summary class="row">
         <Badge mark={getMark(result)} /> <span class="id">{result.control}</span>{' '}
         <span>{trimTitle(result.title)}</span>
       </summary>

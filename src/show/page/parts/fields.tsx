@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useId, useRef } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import type { Names } from '../../api/schemas.js';
 import {
   filterLabels,
@@ -55,19 +55,8 @@ export function Toolbar({ uses, children }: Parent<{ uses: FilterKey[] }>): VNod
 /** A search box that lives in the URL. */
 export function Search({ name, label, first, list }: FieldProps & { list?: string }): VNode {
   const { route, refine } = useNavigation();
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const focus = (event: KeyboardEvent): void => {
-      if (!first || event.key !== '/' || event.target instanceof HTMLInputElement) return;
-      event.preventDefault();
-      input.current?.focus();
-    };
-    addEventListener('keydown', focus);
-    return () => removeEventListener('keydown', focus);
-  }, [first]);
   return (
     <input
-      ref={input}
       type="search"
       list={list}
       autocomplete="off"

@@ -76,22 +76,14 @@ export function Pager({ page: { offset, limit, total, items }, what, onMove }: P
   );
 }
 
-export interface FetchedProps<Data> {
-  path: string;
-  interval?: number;
-  children: (data: Data) => ComponentChildren;
-}
+type Showing<Data> = { children: (data: Data) => ComponentChildren };
 
 /** Shows what a path of the API answers. */
-export function Fetched<Data>({ path, interval, children }: FetchedProps<Data>): VNode {
-  return <Loaded {...useApi<Data>(path, interval)}>{children}</Loaded>;
+export function Fetched<Data>(props: Showing<Data> & { path: string; interval?: number }): VNode {
+  return <Loaded {...useApi<Data>(props.path, props.interval)}>{props.children}</Loaded>;
 }
 
-export function Loaded<Data>({
-  data,
-  error,
-  children,
-}: ApiResult<Data> & Pick<FetchedProps<Data>, 'children'>): VNode {
+export function Loaded<Data>({ data, error, children }: Showing<Data> & ApiResult<Data>): VNode {
   return (
     <>
       {error && <p class="banner ERROR">{error}</p>}

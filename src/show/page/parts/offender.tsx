@@ -32,7 +32,7 @@ function Offender({ offender, under }: { offender: ListedOffender; under: Offend
   const tone = isOpen ? severity : status;
   const about = { namespace: escapeGlob(namespace), object: formatObject(offender), subject };
   return (
-    <li class="offender">
+    <li class="offender row">
       <Tag tone={tone} text={tone.toLowerCase()} title={`${status}, of ${severity} severity`} />
       <div>
         <p>

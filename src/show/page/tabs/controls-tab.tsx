@@ -90,7 +90,7 @@ function Legend(): VNode {
   return (
     <dl class="legend">
       {marks.map((mark) => (
-        <div>
+        <div class="row">
           <dt>
             <Badge mark={mark} />
           </dt>

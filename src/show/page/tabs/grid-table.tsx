@@ -68,8 +68,7 @@ function ColumnHead(column: GridColumn): VNode {
   const { cause } = explainNode(column);
   const [first = ''] = nodes.names;
   const where = groups.length > 2 ? pluralize(groups.length, 'group') : groups.join(', ');
-  const about =
-    first === clusterNodeName ? 'cluster-wide' : where || (nodes.count > 1 ? formatNodes(nodes, 2) : '');
+  const about = isCluster(column) ? 'cluster-wide' : where || (nodes.count > 1 ? formatNodes(nodes, 2) : '');
   return (
     <th scope="col" title={formatNodes(nodes)}>
       <Link to={nodes.count === 1 ? { node: first } : { tab: 'nodes', cohort }}>{nameColumn(column)}</Link>
@@ -88,7 +87,7 @@ function RowHead({ row, origin, isCleared }: { row: GridRow; origin: string; isC
   const spread = row.counts[row.status] < total && listGroupShares(row).join('; ');
   return (
     <th scope="row" class="control">
-      <Link to={{ control: toReference(row) }}>
+      <Link to={{ control: toReference(row) }} class="row">
         <Badge mark={getMark(row)} />
         <span class="id">{row.control}</span>
         <span class="title">
@@ -140,7 +139,7 @@ function OthersHead({ grid: { items, total, states } }: { grid: Grid }): VNode {
 }
 
 /** The other nodes' worst status, and how many have it. */
-function OthersCell({ row, columns }: { row: Grid['rows'][number]; columns: Grid['items'] }): VNode {
+function OthersCell({ row, columns }: { row: GridRow; columns: GridColumn[] }): VNode {
   const countInSight = (status: ShownStatus): number =>
     countNodes(columns.filter((_, index) => row.cells[index] && toStatus(row.cells[index]) === status));
   const [worst] = sortWorstFirst(
@@ -157,6 +156,6 @@ function OthersCell({ row, columns }: { row: Grid['rows'][number]; columns: Grid
   );
 }
 
-function countNodes(columns: Grid['items']): number {
+function countNodes(columns: GridColumn[]): number {
   return columns.reduce((sum, { nodes }) => sum + nodes.count, 0);
 }
