@@ -22,7 +22,7 @@ interface Endpoint<Query extends z.ZodObject = z.ZodObject> {
   readonly summary: string;
   readonly query: Query;
   readonly response: z.ZodType;
-  answer(request: ApiCall<Query>): object;
+  answer(request: ApiCall<Query>): object | Promise<object>;
 }
 
 const maxOddNodes = 50;

@@ -17,6 +17,7 @@ const nodeFilter = { node: patterns, group: patterns };
 const originFilter = { target: allowList(text), benchmark: allowList(text) };
 const controlFilter = { control: patterns, rule: patterns, ...originFilter };
 const check = allowList(allowChoice(['automated', 'manual']));
+const resultFilter = { ...nodeFilter, ...controlFilter, check };
 const namespace = patterns.describe(
   'Only the offenders of these namespaces, and cluster-wide grants to their service accounts. Names or globs.',
 );
@@ -30,13 +31,7 @@ const since = z
 
 export const noQuery = z.strictObject({});
 export const waiversQuery = z.strictObject(allowPaging(200, 1000));
-export const controlsQuery = z.strictObject({
-  ...nodeFilter,
-  ...controlFilter,
-  check,
-  status,
-  ...allowPaging(500, 1000),
-});
+export const controlsQuery = z.strictObject({ ...resultFilter, status, ...allowPaging(500, 1000) });
 export const fixesQuery = z.strictObject({
   ...nodeFilter,
   ...controlFilter,
@@ -72,18 +67,14 @@ export const nodesQuery = z.strictObject({
 export const changesQuery = z.strictObject({
   since,
   kind: allowList(allowChoice(changeKinds)),
-  ...nodeFilter,
-  ...controlFilter,
-  check,
+  ...resultFilter,
   namespace,
   ...allowPaging(100, 1000),
 });
 
 export const reportQuery = z.strictObject({
   format: allowChoice(formatNames).default('json'),
-  ...nodeFilter,
-  ...controlFilter,
-  check,
+  ...resultFilter,
   namespace,
   status,
   q: text.optional().describe("Words that a control's id, title, section or benchmark must hold."),

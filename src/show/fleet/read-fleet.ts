@@ -31,6 +31,8 @@ interface Installation {
   readonly lastAt: number;
 }
 
+type Ranked = { name: string; rank: unknown[] };
+
 const trendSteps = 7;
 const everywhere = promql.createSelect();
 
@@ -80,13 +82,16 @@ export async function readFleet(prometheus: PrometheusClient, options: FleetOpti
     .map(({ cluster }) => cluster)
     .filter((name) => matchesAny(options.exclude ?? [], name));
   const included = all.filter(({ cluster }) => !excluded.includes(cluster));
-  const clusters = sortWorstFirst(included, rankCluster, ({ cluster }) => cluster);
+  const clusters = included.sort((a, b) => compareRanks(rankCluster(a), rankCluster(b)));
   const head = { since: toIso(now - length), generatedAt: toIso(now), clusterLabel: label, excluded };
   return { ...head, warnings: [...prometheus.warnings], clusters, rules: listRules(ranks, clusters, label) };
 }
 
-function rankCluster({ state, coverage, failing, highOffenders, errors }: FleetCluster): unknown[] {
-  return [state === 'silent', !coverage, failing, highOffenders, errors, -(coverage ?? 0)];
+function rankCluster({ cluster, state, coverage, failing, highOffenders, errors }: FleetCluster): Ranked {
+  return {
+    name: cluster,
+    rank: [state === 'silent', !coverage, failing, highOffenders, errors, -(coverage ?? 0)],
+  };
 }
 
 async function openPeriod(prometheus: PrometheusClient, options: FleetOptions): Promise<QueryPeriod> {
@@ -191,17 +196,12 @@ function listRules(ranks: QuerySample[], clusters: readonly FleetCluster[], labe
   const cells = clusters.flatMap(({ cluster }) =>
     (ofCluster.get(cluster) ?? []).map((cell) => ({ ...cell, cluster })),
   );
-  const rank = (row: [QuerySample, ...QuerySample[]]): number[] => {
+  const rows = [...groupBy(cells, ({ labels }) => labels.rule ?? '')].map(([name, row]) => {
     const worst = Math.min(...row.map(({ value }) => value));
     const severity = severities.toReversed().findIndex((one) => one === row[0].labels.severity);
-    return [-worst, severity, row.filter(({ value }) => value === worst).length];
-  };
-  const rows = [...groupBy(cells, ({ labels }) => labels.rule ?? '')];
-  return sortWorstFirst(
-    rows,
-    ([, row]) => rank(row),
-    ([rule]) => rule,
-  ).map(([rule, row]) => {
+    return { name, row, rank: [-worst, severity, row.filter(({ value }) => value === worst).length] };
+  });
+  return rows.sort(compareRanks).map(({ name: rule, row }) => {
     const { severity = null, title = findRule(rule)?.expects ?? '' } = row[0].labels;
     return {
       rule,
@@ -213,18 +213,9 @@ function listRules(ranks: QuerySample[], clusters: readonly FleetCluster[], labe
 }
 
 /** By the first rank that differs, the higher first, and then by name. */
-function sortWorstFirst<Item>(
-  items: Item[],
-  rank: (item: Item) => unknown[],
-  name: (item: Item) => string,
-): Item[] {
-  const ranks = new Map(items.map((item) => [item, rank(item).map(Number)]));
-  const compare = (a: Item, b: Item): number | undefined =>
-    ranks
-      .get(b)
-      ?.map((value, index) => value - (ranks.get(a)?.[index] ?? 0))
-      .find(Boolean);
-  return items.toSorted((a, b) => compare(a, b) ?? name(a).localeCompare(name(b), 'en', { numeric: true }));
+function compareRanks(a: Ranked, b: Ranked): number {
+  const differences = b.rank.map((value, index) => Number(value) - Number(a.rank[index]));
+  return differences.find(Boolean) ?? a.name.localeCompare(b.name, 'en', { numeric: true });
 }
 
 /** PromQL has no duration of zero. */

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Control } from '../../core/model/control.js';
+import { memoize } from '../../core/model/maps.js';
 import { createPacer, giveWay } from '../../core/model/pace.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { NodeView } from '../../decide/view/node-view.js';
@@ -15,7 +16,7 @@ const bucketCount = 64;
 /** Renders one view after another, and does again only the parts that differ. */
 export class ViewRenderer {
   readonly #families: readonly Family<NodeView>[];
-  readonly #headers = new Map<string, Segment>();
+  readonly #compressHeader = memoize((metric: MetricDoc) => compress(renderHeader(metric)));
   /** Each has a segment for every family of nodes and of offenders. */
   readonly #buckets: { nodes: readonly NodeView[]; segments: readonly Segment[] }[] = [];
   #info = { controls: [] as readonly Control[], segment: emptySegment };
@@ -68,10 +69,7 @@ export class ViewRenderer {
   }
 
   #withHeader(metric: MetricDoc, series: Segment): Segment {
-    if (series.length === 0) return emptySegment;
-    const header = this.#headers.get(metric.name) ?? compress(renderHeader(metric));
-    this.#headers.set(metric.name, header);
-    return join([header, series]);
+    return series.length > 0 ? join([this.#compressHeader(metric), series]) : emptySegment;
   }
 }
 

@@ -40,13 +40,10 @@ const writeGapMs = 50;
 
 /** Keeps one report for each node equal to the view, until the signal is aborted. */
 export function publishPolicyReports(options: PolicyReportOptions): void {
-  const { view, signal } = options;
-  const pending = new Set<string>();
-  view.onNodeChange((name) => void pending.add(name), signal);
-  void keepPublishing(options, pending);
+  void keepPublishing(options);
 }
 
-async function keepPublishing(options: PolicyReportOptions, pending: Set<string>): Promise<void> {
+async function keepPublishing(options: PolicyReportOptions): Promise<void> {
   const { api, log, signal, retryMs = 60_000 } = options;
   let lastFault = '';
   const warnOnce: Warn = (what, error) => {
@@ -59,12 +56,11 @@ async function keepPublishing(options: PolicyReportOptions, pending: Set<string>
   while (!signal.aborted) {
     try {
       const kind = await findKind(api, signal);
-      if (kind) await keepReports(kind, pending, options, warnOnce);
+      if (kind) await keepReports(kind, options, warnOnce);
       else warnOnce(noCrd);
     } catch (error) {
       warnOnce('Could not look for the CRDs of policy reports', error);
     }
-    pending.clear();
     await pause(retryMs, signal);
   }
 }
@@ -83,14 +79,10 @@ async function findKind(api: KubeApi, signal: AbortSignal): Promise<ReportKind |
 }
 
 /** Returns when the CRD has gone, or the signal is aborted. */
-async function keepReports(
-  kind: ReportKind,
-  pending: Set<string>,
-  options: PolicyReportOptions,
-  warn: Warn,
-): Promise<void> {
+async function keepReports(kind: ReportKind, options: PolicyReportOptions, warn: Warn): Promise<void> {
   const { api, view, instance, log, signal, retryMs = 60_000 } = options;
   const watching = new AbortController();
+  const pending = new Set(view.nodes.keys());
   const stored = api.inform(kind, {
     signal: watching.signal,
     labelSelector: `${reportLabel}=${toInstanceLabel(instance)}`,
@@ -101,8 +93,8 @@ async function keepReports(
     onChange: (_name, after, before) => pending.add((after ?? before)?.node ?? ''),
     onError: (error) => error.status === 404 || warn('Could not read policy reports', error),
   });
+  view.onNodeChange((name) => void pending.add(name), watching.signal);
   log.info({ kind: `${kind.apiVersion} ${kind.kind}` }, 'Keeping a policy report for each node');
-  for (const node of view.nodes.keys()) pending.add(node);
 
   let backoffMs = 0;
   while (!signal.aborted && stored.error?.status !== 404) {
