@@ -1,5 +1,5 @@
-import { baselineBenchmark, type Control } from '../../core/model/control.js';
-import { baselineRules } from '../rules/kubelet.js';
+import type { Control } from '../../core/model/control.js';
+import { baseline } from '../rules/kubelet.js';
 import { findSettingRule } from '../rules/rules.js';
 import { controlIds } from './control-ids.js';
 
@@ -19,10 +19,10 @@ export function listBenchmarkControls(benchmark: string): BenchmarkControls {
   const cells = new Map(
     rows.filter((row) => row[column] !== '-').map((row) => [row[0] ?? '', row[column] ?? '']),
   );
-  const describe = (name: string, id: string, of = benchmark): Control => {
+  const describe = (name: string, id: string): Control => {
     const rule = findSettingRule(name);
     return {
-      benchmark: of,
+      benchmark,
       target: rule ? (rule.targets[0] ?? '') : 'policies',
       id: id.replace(/[()]/g, ''),
       scored: !id.startsWith('('),
@@ -33,9 +33,7 @@ export function listBenchmarkControls(benchmark: string): BenchmarkControls {
     };
   };
   return new Map<string, readonly Control[]>([
-    ...baselineRules.map(
-      (name, index) => [name, [describe(name, `kubelet.${index + 1}`, baselineBenchmark)]] as const,
-    ),
+    ...baseline.map(({ rule, control }) => [rule.name, [control]] as const),
     ...[...cells].map(([name, ids]) => [name, ids.split(',').map((id) => describe(name, id))] as const),
   ]);
 }

@@ -1,8 +1,7 @@
-import type { Control } from '../../core/model/control.js';
 import { UsageError } from '../../core/model/errors.js';
 import { noEvidence } from '../../core/model/result.js';
 import { toOneLine } from '../../core/model/text.js';
-import { isDoubt, type ProcessFacts, type Setting } from '../rules/facts.js';
+import { isDoubt, type ProcessFacts, type Program, type Setting } from '../rules/facts.js';
 import type { SettingRule } from '../rules/rule.js';
 import { settingRules, settingsInUse } from '../rules/rules.js';
 import { parseCommandLine } from '../sources/flags.js';
@@ -12,13 +11,19 @@ import type { BenchmarkControls } from './benchmarks.js';
 import { bottlerocketKind, configSections, type ConfigSection } from './config-kinds.js';
 import type { ManifestDocument, ManifestFault } from './manifest.js';
 
-interface GivenFlags {
-  readonly args: readonly string[];
-  /** By the flag's name, its path in the manifest. */
-  readonly paths: ReadonlyMap<string, PropertyKey[]>;
+/** A program as a file sets it. */
+interface ConfiguredProcess extends ProcessFacts {
+  readonly program: Program;
+  /** The path in the file of a setting's flag or field, if the file has that. */
+  readonly locate: (setting: Setting, isFlag?: boolean) => string[] | undefined;
 }
 
 const thisFile = 'this-file';
+const forms: Partial<Record<Setting['type'], RegExp>> = {
+  boolean: /^(?:true|false)?$/,
+  gate: /^(?:true|false)?$/,
+  number: /^-?\d*$/,
+};
 
 export function isConfig({ group, kind }: ManifestDocument): boolean {
   return configSections.has(`${group}/${kind}`);
@@ -26,46 +31,32 @@ export function isConfig({ group, kind }: ManifestDocument): boolean {
 
 /** Judges what a file sets. What it leaves out may be set elsewhere, and is no fault of this file. */
 export function judgeConfig(manifest: ManifestDocument, controls: BenchmarkControls): ManifestFault[] {
-  const { file, group, kind, value } = manifest;
-  refuseUnreadValues(manifest);
-  const sections = (configSections.get(`${group}/${kind}`) ?? []).map((section) => {
-    const flags = readFlags(value, section);
-    return { ...section, ...flags, facts: describeProcess(value, section, flags) };
-  });
-  const stock = sections.map((section) => ({
-    ...section,
-    facts: describeProcess({}, section, { args: [], paths: new Map() }),
-  }));
+  const { file, group, kind, findLine } = manifest;
+  const sections = configSections.get(`${group}/${kind}`) ?? [];
+  const configured = sections.map((section) => describeProcess(manifest, section));
+  const stock = sections.map((section) => describeProcess({ ...manifest, value: {} }, section));
+  const object = { namespace: '', kind, name: '', subject: '' };
 
   return settingRules.flatMap((rule) => {
     const [control] = controls.get(rule.name) ?? [];
-    const section = sections.find(({ program }) => program === rule.program);
-    const evidence = control && section && findFailure(rule, control, sections);
+    const process = configured.find(({ program }) => program === rule.program);
+    if (!control || !process) return [];
+    const findFailure = (processes: ConfiguredProcess[]): string | undefined => {
+      const scanned = { control, status: 'PASS', auditError: false, evidence: noEvidence } as const;
+      const result = applyRule(rule, scanned, (name) => processes.filter(({ program }) => program === name));
+      return result && !isDoubt(result) && result.status !== 'PASS' ? result.evidence.actual : undefined;
+    };
+    const evidence = findFailure(configured);
     // A list that lacks an item sets nothing, unless it has replaced one that had it.
-    if (!evidence || (rule.patch?.verb === 'add' && findFailure(rule, control, stock))) return [];
-    const locate = (setting: Setting): PropertyKey[] | undefined => {
-      const origin = setting.program === rule.program ? parseOrigin(setting, evidence) : undefined;
-      if (origin?.isFlag)
-        return section.paths.get(setting.type === 'gate' ? 'feature-gates' : (setting.flag ?? ''));
-      const path = origin && section.locateField?.(setting)?.split('.');
-      return path && readField(value, path) !== undefined ? path : undefined;
-    };
-    const setting = rule.reads.find(locate);
-    const path = setting && locate(setting);
-    if (!path) return [];
-    const detail = explainFailure(rule, setting, evidence, kind);
-    const { name, severity } = rule;
-    return {
-      file,
-      line: manifest.findLine(path),
-      rule: name,
-      severity,
-      namespace: '',
-      kind,
-      name: '',
-      subject: '',
-      detail,
-    };
+    if (!evidence || (rule.patch?.verb === 'add' && findFailure(stock))) return [];
+    for (const setting of rule.reads.filter(({ program }) => program === rule.program)) {
+      const origin = parseOrigin(setting, evidence);
+      const path = origin && process.locate(setting, origin.isFlag);
+      if (!path) continue;
+      const detail = explainFailure(rule, setting, evidence, kind);
+      return { file, line: findLine(path), rule: rule.name, severity: rule.severity, ...object, detail };
+    }
+    return [];
   });
 }
 
@@ -83,84 +74,68 @@ function explainFailure(
   return text.replaceAll(setting.field, name).replace(/,? in the kubelet's configuration/, '');
 }
 
-/** `rotateCertificates: ${ROTATE}` is not known to be true, so it must not pass. */
-function refuseUnreadValues({ file, group, kind, value, findLine }: ManifestDocument): void {
-  const forms: Partial<Record<Setting['type'], RegExp>> = {
-    boolean: /^(?:true|false)?$/,
-    gate: /^(?:true|false)?$/,
-    number: /^-?\d*$/,
-  };
-  for (const { program, locateField } of configSections.get(`${group}/${kind}`) ?? []) {
-    for (const setting of settingsInUse.filter((one) => one.program === program)) {
-      const path = locateField?.(setting)?.split('.');
-      const text = (path && readField(value, path)) ?? '';
-      if (path && (text.includes('${') || forms[setting.type]?.test(text) === false))
-        throw new UsageError(
-          `${toOneLine(file)}, line ${findLine(path)}: ${path.join('.')} cannot be judged. Give it the value that the node will get.`,
-        );
-    }
-  }
-}
-
-/** The evidence, where the rule fails. */
-function findFailure(
-  rule: SettingRule,
-  control: Control,
-  sections: readonly (ConfigSection & { facts: ProcessFacts })[],
-): string | undefined {
-  const scanned = { control, status: 'PASS', auditError: false, evidence: noEvidence } as const;
-  const result = applyRule(rule, scanned, (program) =>
-    sections.filter((section) => section.program === program).map(({ facts }) => facts),
-  );
-  return result && !isDoubt(result) && result.status !== 'PASS' ? result.evidence.actual : undefined;
-}
-
-/** kubeadm's v1beta3 has a map of flags, its v1beta4 a list of names and values, and nodeadm a list of words. */
-function readFlags(value: object, { flags }: ConfigSection): GivenFlags {
-  const path = flags?.split('.') ?? [];
-  const given =
-    flags &&
-    path.reduce((parent: unknown, key) => (parent as Record<string, unknown> | undefined)?.[key], value);
-  const entries = Object.entries(given && typeof given === 'object' ? given : {}).map(
-    ([key, entry]: [string, unknown]) => {
-      const [name, text] = Array.isArray(given)
-        ? [readField(entry, ['name']), readField(entry, ['value'])]
-        : [key, readField(entry, [])];
-      return {
-        key,
-        args:
-          name === undefined ? (readField(entry, []) ?? '').trim().split(/\s+/) : [`--${name}=${text ?? ''}`],
-      };
-    },
-  );
-  const paths = entries.flatMap(({ key, args }) =>
-    [...parseCommandLine(args, new Set()).values.keys()].map((name): [string, PropertyKey[]] => [
-      name,
-      [...path, key],
-    ]),
-  );
-  return { args: entries.flatMap(({ args }) => args), paths: new Map(paths) };
-}
-
-function describeProcess(value: object, section: ConfigSection, { args, paths }: GivenFlags): ProcessFacts {
-  const { program, locateField, stock = [] } = section;
-  const fields = settingsInUse.flatMap((setting) => {
-    const path = setting.program === program ? locateField?.(setting) : undefined;
-    const text = path && readField(value, path.split('.'));
-    return text === undefined ? [] : [[setting.field ?? '', text] as const];
-  });
+function describeProcess(manifest: ManifestDocument, section: ConfigSection): ConfiguredProcess {
+  const { program, stock = [] } = section;
+  const given = readFields(manifest, section);
+  const fields = new Map([...given].map(([{ field = '' }, text]) => [field, text]));
+  const flags = readFlags(manifest, section);
+  const findFlag = (name = ''): string[] | undefined =>
+    flags.findLast(({ args }) => parseCommandLine(args, new Set()).values.has(name))?.path;
   const hasFile = program === 'kubelet' || program === 'kube-proxy';
   const read = createSettingReader({
     program,
     args: [
-      ...stock.filter((flag) => !paths.has(flag.slice(2, flag.indexOf('=')))),
-      ...args,
+      ...stock.filter((flag) => !findFlag(flag.slice(2, flag.indexOf('=')))),
+      ...flags.flatMap(({ args }) => args),
       ...(hasFile ? [`--config=${thisFile}`, '--config-dir='] : []),
     ],
     environment: new Map(),
     witness: { name: 'host', audit: '' },
     readConfig: (path) =>
-      path === thisFile ? [{ path, fields: new Map(fields) }] : { blind: `${path} is not in the input.` },
+      path === thisFile ? [{ path, fields }] : { blind: `${path} is not in the input.` },
   });
-  return { read, listFiles: () => undefined };
+  const locate: ConfiguredProcess['locate'] = (setting, isFlag) => {
+    if (isFlag) return findFlag(setting.type === 'gate' ? 'feature-gates' : setting.flag);
+    return given.has(setting) ? section.locateField?.(setting)?.split('.') : undefined;
+  };
+  return { program, read, listFiles: () => undefined, locate };
+}
+
+/** `rotateCertificates: ${ROTATE}` is not known to be true, so it is refused. */
+function readFields(
+  { file, value, findLine }: ManifestDocument,
+  section: ConfigSection,
+): Map<Setting, string> {
+  const fields = new Map<Setting, string>();
+  for (const setting of settingsInUse.filter(({ program }) => program === section.program)) {
+    const path = section.locateField?.(setting)?.split('.');
+    const text = path && readField(value, path);
+    if (!path || text === undefined) continue;
+    if (text.includes('${') || forms[setting.type]?.test(text) === false)
+      throw new UsageError(
+        `${toOneLine(file)}, line ${findLine(path)}: ${path.join('.')} cannot be judged. Give it the value that the node will get.`,
+      );
+    fields.set(setting, text);
+  }
+  return fields;
+}
+
+/** kubeadm's v1beta3 has a map of flags, its v1beta4 a list of names and values, and nodeadm a list of words. */
+function readFlags(
+  { value }: ManifestDocument,
+  { flags }: ConfigSection,
+): { path: string[]; args: string[] }[] {
+  if (!flags) return [];
+  const path = flags.split('.');
+  const given = path.reduce((parent: unknown, key) => (parent as typeof value | undefined)?.[key], value);
+  return Object.entries(given && typeof given === 'object' ? given : {}).map(([key, entry]) => {
+    const whole = readField(entry, []) ?? '';
+    const [name, text = ''] = Array.isArray(given)
+      ? [readField(entry, ['name']), readField(entry, ['value'])]
+      : [key, whole];
+    return {
+      path: [...path, key],
+      args: name === undefined ? whole.trim().split(/\s+/) : [`--${name}=${text}`],
+    };
+  });
 }

@@ -31,9 +31,8 @@ export function judgeObjects(
   manifests: readonly ManifestDocument[],
   defaultNamespace: string,
 ): ManifestFault[] {
-  const given = manifests
-    .filter(({ flaw }) => !flaw)
-    .map((manifest) => admit(manifest, manifest.value, defaultNamespace));
+  const all = manifests.map((manifest) => admit(manifest, manifest.value, defaultNamespace));
+  const given = all.filter(({ manifest }) => !manifest.flaw);
   const keys = new Set(given.map(({ key }) => key));
   // Kubernetes gives each namespace this account.
   const accounts = given
@@ -50,13 +49,12 @@ export function judgeObjects(
     .filter((entry) => isRbac(entry) || isNamespaceContext(entry));
   const faults = new Map<string, ManifestFault>();
   for (let round = 0, left = versions; left.length > 0; left = left.filter(({ length }) => length > round)) {
-    const entries = left.map((all) => all[round] as Entry);
+    const entries = left.map((alike) => alike[round] as Entry);
     for (const fault of judgeRound([...selectContext(context, entries), ...entries]))
       faults.set(JSON.stringify([fault.file, fault.line, fault.rule, toKey(fault), fault.subject]), fault);
     round++;
   }
-  const flawed = manifests.filter(({ flaw }) => flaw);
-  return [...faults.values(), ...flawed.map((one) => describeFlaw(admit(one, one.value, defaultNamespace)))];
+  return [...faults.values(), ...all.filter(({ manifest }) => manifest.flaw).map(describeFlaw)];
 }
 
 /** The gravest of the rules on pods stands for them all, so that one waiver covers what could not be read. */
@@ -97,10 +95,8 @@ function* judgeRound(all: readonly Entry[]): Iterable<ManifestFault> {
   const entries = new Map(all.map((entry) => [entry.key, entry]));
   const stockRoles = all.some(isRbac) ? listStockRoles() : [];
   const stock = new Map(stockRoles.map((role) => [toKey(nameOwnerless(role, role.kind)), role]));
-  const objects = new Map<string, KindedObject>([
-    ...stock,
-    ...[...entries].map(([key, { object }]) => [key, object] as const),
-  ]);
+  const objects = new Map<string, KindedObject>(stock);
+  for (const [key, { object }] of entries) objects.set(key, object);
   const cache = new ObjectCache();
   const uids = new Set<string | undefined>();
   for (const object of aggregateRoles([...objects.values()])) {
@@ -132,11 +128,8 @@ function* judgeRound(all: readonly Entry[]): Iterable<ManifestFault> {
     if (!object.kind.endsWith('RoleBinding')) continue;
     const { roleRef, subjects = [] } = object as KindedObject & BindingObject;
     const id = nameOwnerless(object, object.kind);
-    if (
-      subjects.length === 0 ||
-      objects.has(toKey({ ...roleRef, namespace: roleRef.kind === 'Role' ? id.namespace : '' }))
-    )
-      continue;
+    const role = toKey({ ...roleRef, namespace: roleRef.kind === 'Role' ? id.namespace : '' });
+    if (subjects.length === 0 || objects.has(role)) continue;
     const detail = `${roleRef.kind} "${roleRef.name}" is neither one of Kubernetes' own nor in the input, so what it grants is not known. Add it to the input.`;
     for (const { name, severity } of objectRules.filter(({ forbidsAdmin }) => forbidsAdmin))
       yield { ...locate(id), rule: name, severity, subject: '', detail, isUnknown: true };

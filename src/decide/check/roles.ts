@@ -1,16 +1,11 @@
 // What a cluster adds to the roles in a set of manifests: Kubernetes' own, and aggregation.
-import type { KubeObject } from '../../core/kube/api.js';
 import { UsageError } from '../../core/model/errors.js';
 import { memoize } from '../../core/model/maps.js';
-import { listRequirements, meets, type LabelSelector } from '../../core/model/selector.js';
-import type { PolicyRule } from '../rules/cluster-objects.js';
+import { listRequirements, meets } from '../../core/model/selector.js';
+import type { RoleObject } from '../verdicts/objects/grants.js';
 import { stockGrants } from './stock-grants.js';
 
-interface RoleManifest extends KubeObject {
-  kind: string;
-  rules?: PolicyRule[];
-  aggregationRule?: { clusterRoleSelectors?: LabelSelector[] };
-}
+type RoleManifest = RoleObject & { kind: string };
 
 /** Each of these roles gathers those that have the label with its name. */
 const aggregated: Record<string, string[]> = {

@@ -2,13 +2,12 @@ import type { OffenderId, Severity } from '../../core/model/offender.js';
 
 /** What the rules are given beside pods and RBAC: the little that is kept of each object. */
 export interface ClusterObjects {
-  readonly accounts: readonly Account[];
-  readonly namespaces: readonly Namespace[];
-  readonly networkPolicies: readonly ObjectRef[];
+  readonly listAccounts: () => Account[];
+  readonly listNamespaces: () => Namespace[];
+  readonly listNetworkPolicies: () => ObjectRef[];
   /** Certificate requests for the organisation system:masters. */
-  readonly requestsForMasters: readonly ObjectRef[];
-  /** Services and ConfigMaps. */
-  readonly others: readonly ObjectRef[];
+  readonly listRequestsForMasters: () => ObjectRef[];
+  readonly listServicesAndConfigMaps: () => ObjectRef[];
   /** Whether an object is this installation's. */
   readonly isOwn: (object: ObjectId) => boolean;
 }
@@ -31,11 +30,10 @@ export interface Namespace extends ObjectRef {
   readonly isTerminating: boolean;
 }
 
-export interface PolicyRule {
-  verbs: string[];
-  apiGroups?: string[];
-  resources?: string[];
-  resourceNames?: string[];
+export interface Binding extends ObjectRef {
+  readonly role: { readonly kind: string; readonly name: string };
+  readonly subjects: readonly string[];
+  readonly hasStockLabel: boolean;
 }
 
 /** One thing to change in an object. */

@@ -1,6 +1,6 @@
 // The controller manager and the scheduler.
 
-import { bindProgram } from './facts.js';
+import { bindConfigFile, bindProgram } from './facts.js';
 import { mustBe, mustBeSet, mustBindLoopback, mustNotTurnOff, mustSatisfy } from './requirements.js';
 import type { SettingRule } from './rule.js';
 
@@ -9,11 +9,11 @@ const scheduler = bindProgram('kube-scheduler');
 const everyAddress = { default: '0.0.0.0' };
 const delegations = ['authentication-kubeconfig', 'authorization-kubeconfig'];
 /** With this file, the scheduler ignores the flags for what the file can hold. */
-const schedulerConfig = scheduler('path', 'config');
+const schedulerSetting = bindConfigFile(scheduler('path', 'config'));
 
 export const managerKubeconfigs = ['kubeconfig', ...delegations].map((flag) => manager('path', flag));
 export const schedulerKubeconfigs = [
-  scheduler('path', 'kubeconfig', { file: schedulerConfig, field: 'clientConnection.kubeconfig' }),
+  schedulerSetting('path', 'kubeconfig', 'clientConnection.kubeconfig'),
   ...delegations.map((flag) => scheduler('path', flag)),
 ];
 const tokenKey = manager('path', 'service-account-private-key-file');
@@ -33,7 +33,7 @@ export const controllerRules: readonly SettingRule[] = [
   { name: 'controller-manager-bind-address', severity: 'medium', titles: /-bind-address .*127\.0\.0\.1/i,
     ...mustBindLoopback(manager('text', 'bind-address', everyAddress), manager('number', 'secure-port')) },
   { name: 'scheduler-profiling', severity: 'low', titles: /-profiling/i,
-    ...mustBe(scheduler('boolean', 'profiling', { file: schedulerConfig, field: 'enableProfiling', default: 'true' }), 'false') },
+    ...mustBe(schedulerSetting('boolean', 'profiling', 'enableProfiling', { default: 'true' }), 'false') },
   { name: 'scheduler-bind-address', severity: 'medium', titles: /-bind-address .*127\.0\.0\.1/i,
     ...mustBindLoopback(scheduler('text', 'bind-address', everyAddress), scheduler('number', 'secure-port')) },
 ];

@@ -1,19 +1,11 @@
 import { apiserver } from './apiserver.js';
-import type { Setting } from './facts.js';
+import { bindConfigFile, type Setting } from './facts.js';
 import { hasPlainAddress, mustBe, mustBeSet, type RuleBody } from './requirements.js';
 import type { SettingRule } from './rule.js';
 
 /** With this file, etcd ignores every flag and variable. */
 export const etcdConfig: Setting = { program: 'etcd', type: 'path', flag: 'config-file' };
-
-const setting = (type: Setting['type'], flag: string, field = flag, more?: Partial<Setting>): Setting => ({
-  program: 'etcd',
-  type,
-  flag,
-  file: etcdConfig,
-  field,
-  ...more,
-});
+const setting = bindConfigFile(etcdConfig);
 
 /** etcd has the same settings twice: for its clients, and for its peers. */
 interface EtcdListener {
@@ -37,19 +29,19 @@ function describeListener(prefix: string, section: string, urls: Setting[]): Etc
 }
 
 const clients = describeListener('', 'client-transport-security', [
-  setting('text', 'listen-client-urls', undefined, { default: 'http://localhost:2379' }),
-  setting('text', 'listen-client-http-urls'),
+  setting('text', 'listen-client-urls', 'listen-client-urls', { default: 'http://localhost:2379' }),
+  setting('text', 'listen-client-http-urls', 'listen-client-http-urls'),
 ]);
 const peers = describeListener('peer-', 'peer-transport-security', [
   // Its default is plain too, but no peer can reach it.
-  setting('text', 'listen-peer-urls'),
+  setting('text', 'listen-peer-urls', 'listen-peer-urls'),
 ]);
 const trustedCa = setting('ca', 'trusted-ca-file', 'client-transport-security.trusted-ca-file');
 
 const giveCertificates =
   'Give every member and client of etcd a certificate from its CA, and take a snapshot. Change one member at a time.';
 
-export const etcdData = setting('path', 'data-dir');
+export const etcdData = setting('path', 'data-dir', 'data-dir');
 export const etcdKeys = [clients.key, peers.key];
 
 // prettier-ignore

@@ -48,6 +48,13 @@ export function bindProgram(
   return (type, flag, more) => ({ program, type, flag, ...more });
 }
 
+/** The same for the settings that have both a flag and a field in the file that `file` names. */
+export function bindConfigFile(
+  file: Setting,
+): (type: Setting['type'], flag: string, field: string, more?: Partial<Setting>) => Setting {
+  return (type, flag, field, more) => ({ program: file.program, type, flag, file, field, ...more });
+}
+
 /** A setting as its program really has it. */
 export interface Fact {
   /** The default, where the setting is unset. A list has commas between its items. */

@@ -1,4 +1,5 @@
-import type { Setting } from './facts.js';
+import { baselineBenchmark, type Control } from '../../core/model/control.js';
+import { bindConfigFile, type Setting } from './facts.js';
 import {
   hasScannerFailed,
   isLoopback,
@@ -14,14 +15,7 @@ import type { SettingRule } from './rule.js';
 export const kubeletConfig: Setting = { program: 'kubelet', type: 'path', flag: 'config' };
 export const kubeletDropIns: Setting = { program: 'kubelet', type: 'folder', flag: 'config-dir' };
 
-const setting = (type: Setting['type'], flag: string, field: string, more?: Partial<Setting>): Setting => ({
-  program: 'kubelet',
-  type,
-  flag,
-  file: kubeletConfig,
-  field,
-  ...more,
-});
+const setting = bindConfigFile(kubeletConfig);
 const gate = (name: string): Setting => setting('gate', name, `featureGates.${name}`, { omitEmpty });
 const omitEmpty = true;
 const off = { default: 'false', omitEmpty } as const;
@@ -104,17 +98,30 @@ export const kubeletRules: readonly SettingRule[] = [
     } },
 ];
 
-/** These get controls of our own, where a benchmark has none for an open kubelet. */
-export const baselineRules = ['kubelet-anonymous', 'kubelet-authorization', 'kubelet-read-only-port'];
+/** Controls of our own, for a benchmark that has none for an open kubelet. Their order gives their ids. */
+export const baseline = Object.entries({
+  'kubelet-anonymous': 'The kubelet refuses anonymous requests',
+  'kubelet-authorization': 'The kubelet asks the API server to authorize each request',
+  'kubelet-read-only-port': "The kubelet's read-only port is closed",
+}).map(([name, title], index): { rule: SettingRule; control: Control } => {
+  const rule = kubeletRules.find((one) => one.name === name) as SettingRule;
+  const id = { benchmark: baselineBenchmark, target: 'node', id: `kubelet.${index + 1}` };
+  const place = {
+    chapter: 'kubelet',
+    chapterTitle: 'Kubelet baseline',
+    section: 'kubelet',
+    sectionTitle: 'Kubelet',
+  };
+  return { rule, control: { ...id, title, ...place, scored: true, manual: false, remediation: rule.fix } };
+});
 
-const proxyConfig: Setting = { program: 'kube-proxy', type: 'path', flag: 'config' };
-const inProxyConfig = { program: 'kube-proxy', file: proxyConfig } as const;
+const proxySetting = bindConfigFile({ program: 'kube-proxy', type: 'path', flag: 'config' });
 
 // prettier-ignore
 export const kubeProxy = {
-  metricsAddress: { ...inProxyConfig, type: 'text', flag: 'metrics-bind-address', field: 'metricsBindAddress', default: '127.0.0.1:10249' },
-  kubeconfig: { ...inProxyConfig, type: 'path', flag: 'kubeconfig', field: 'clientConnection.kubeconfig' },
-} satisfies Record<string, Setting>;
+  metricsAddress: proxySetting('text', 'metrics-bind-address', 'metricsBindAddress', { default: '127.0.0.1:10249' }),
+  kubeconfig: proxySetting('path', 'kubeconfig', 'clientConnection.kubeconfig'),
+};
 
 // prettier-ignore
 export const kubeProxyRules: readonly SettingRule[] = [

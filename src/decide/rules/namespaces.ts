@@ -38,7 +38,7 @@ export const namespaceRules: readonly ObjectRule[] = [
     expects: 'Every namespace has a NetworkPolicy',
     fix: 'Add a NetworkPolicy to the namespace, starting with one that denies incoming traffic.',
     checkObjects(objects) {
-      const withPolicy = new Set(objects.networkPolicies.map(({ namespace }) => namespace));
+      const withPolicy = new Set(objects.listNetworkPolicies().map(({ namespace }) => namespace));
       return listLiveNamespaces(objects)
         .filter(({ name }) => !withPolicy.has(name))
         .map((object) => ({ object, detail: 'no NetworkPolicy' }));
@@ -54,13 +54,13 @@ export const namespaceRules: readonly ObjectRule[] = [
     checkPod: (_pod, { namespace }) =>
       namespace === 'default' ? [{ text: 'namespace: default', holds: [] }] : [],
     checkObjects: (objects) =>
-      [...objects.others, ...objects.accounts]
+      [...objects.listServicesAndConfigMaps(), ...objects.listAccounts()]
         .filter((object) => object.namespace === 'default' && !stockInDefault.has(formatObject(object)))
         .map((object) => ({ object, detail: 'namespace: default', expected: objects.isOwn(object) })),
   },
 ];
 
 /** A namespace that is being deleted loses its policies first. */
-function listLiveNamespaces({ namespaces }: ClusterObjects): Namespace[] {
-  return namespaces.filter(({ isTerminating }) => !isTerminating);
+function listLiveNamespaces({ listNamespaces }: ClusterObjects): Namespace[] {
+  return listNamespaces().filter(({ isTerminating }) => !isTerminating);
 }

@@ -1,72 +1,22 @@
-// A pod's spec, and the little of it that the rules read. A manifest may have null for any list or object.
+// The little of a pod's spec that the rules read. A manifest may have null for any list or object.
 import { posix } from 'node:path';
+import type {
+  V1Container,
+  V1NodeSelectorTerm,
+  V1PodSpec,
+  V1Volume,
+  V1VolumeMount,
+} from '@kubernetes/client-node';
 
-interface SharedContext {
-  runAsUser?: number;
-  runAsNonRoot?: boolean;
-  seccompProfile?: { type: string };
-  windowsOptions?: { hostProcess?: boolean; runAsUserName?: string };
-}
+export type PodSpec = V1PodSpec;
 
-export interface Container {
-  name: string;
-  securityContext?: SharedContext & {
-    privileged?: boolean;
-    allowPrivilegeEscalation?: boolean;
-    capabilities?: { add?: string[]; drop?: string[] };
-  };
-  ports?: { containerPort?: number; hostPort?: number }[];
-  env?: { name: string; valueFrom?: { secretKeyRef?: object } }[];
-  envFrom?: { secretRef?: { name?: string } }[];
-  volumeMounts?: VolumeMount[];
-}
-
-interface VolumeMount {
-  name: string;
-  mountPath: string;
-  readOnly?: boolean;
-}
-
-interface Volume {
-  name: string;
-  hostPath?: { path: string };
-  secret?: object;
-  projected?: { sources?: { serviceAccountToken?: { audience?: string } }[] };
-}
-
-interface NodeSelectorTerm {
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
-
-export interface PodSpec {
-  containers: Container[];
-  initContainers?: Container[];
-  ephemeralContainers?: Container[];
-  securityContext?: SharedContext;
-  hostPID?: boolean;
-  hostIPC?: boolean;
-  hostNetwork?: boolean;
-  hostUsers?: boolean;
-  volumes?: Volume[];
-  os?: { name: string };
-  nodeName?: string;
-  nodeSelector?: Record<string, string>;
-  affinity?: {
-    nodeAffinity?: {
-      requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeSelectorTerm[] };
-    };
-  };
-  serviceAccountName?: string;
-  /** The older name of `serviceAccountName`. */
-  serviceAccount?: string;
-  automountServiceAccountToken?: boolean;
-}
+type HostPath = { name: string; path: string; isWritable: boolean };
 
 /** A workload's pods have the same facts, so they are held once, as JSON. An empty list is left out. */
 export interface PodFacts extends Pick<PodSpec, 'hostPID' | 'hostIPC' | 'hostNetwork' | 'hostUsers'> {
   containers: ContainerFacts[];
   isWindows?: boolean;
-  hostPaths?: { name: string; path: string; isWritable: boolean }[];
+  hostPaths?: HostPath[];
   /** Empty for a static pod, which has none. */
   account: string;
   automount?: boolean;
@@ -107,7 +57,7 @@ export function describePod(pod: PodSpec, isAdmitted: boolean): PodFacts {
     pod.containers ?? [],
     pod.initContainers ?? [],
   ];
-  const isMounted = (volume: string, isWanted: (mount: VolumeMount) => boolean): boolean =>
+  const isMounted = (volume: string, isWanted: (mount: V1VolumeMount) => boolean): boolean =>
     [...ephemeral, ...main, ...init].some(({ volumeMounts }) =>
       volumeMounts?.some((mount) => mount.name === volume && isWanted(mount)),
     );
@@ -119,8 +69,10 @@ export function describePod(pod: PodSpec, isAdmitted: boolean): PodFacts {
           ({ serviceAccountToken: token }) => token && apiAudience.test(token.audience ?? ''),
         ),
   );
+  const describeHostPath = ({ name, hostPath }: V1Volume): HostPath | undefined =>
+    hostPath && { name, path: hostPath.path, isWritable: isMounted(name, ({ readOnly }) => !readOnly) };
   // Admission names its volume anew for each pod.
-  const isAutomounted = ({ name }: Volume): boolean => name.startsWith('kube-api-access-');
+  const isAutomounted = ({ name }: V1Volume): boolean => name.startsWith('kube-api-access-');
   return {
     // A debug container comes first, so that no long detail hides it.
     containers: [
@@ -134,25 +86,19 @@ export function describePod(pod: PodSpec, isAdmitted: boolean): PodFacts {
     hostUsers: pod.hostUsers,
     automount: pod.automountServiceAccountToken,
     isWindows: isHeldToWindows(pod) || undefined,
-    hostPaths: dropEmpty(
-      volumes
-        .map(
-          ({ name, hostPath }) =>
-            hostPath && {
-              name,
-              path: hostPath.path,
-              isWritable: isMounted(name, ({ readOnly }) => !readOnly),
-            },
-        )
-        .filter((one) => !!one),
-    ),
+    hostPaths: dropEmpty(volumes.map(describeHostPath).filter((one) => !!one)),
+    // `serviceAccount` is the older name.
     account: pod.serviceAccountName || pod.serviceAccount || (isAdmitted ? '' : 'default'),
     hasAutomountedToken: tokens.some(isAutomounted) || (isAdmitted ? false : undefined),
     tokenVolumes: dropEmpty(tokens.filter((one) => !isAutomounted(one)).map(({ name }) => name)),
   };
 }
 
-function describeContainer(container: Container, type: ContainerFacts['type'], pod: PodSpec): ContainerFacts {
+function describeContainer(
+  container: V1Container,
+  type: ContainerFacts['type'],
+  pod: PodSpec,
+): ContainerFacts {
   const [own, shared] = [container.securityContext, pod.securityContext];
   return {
     name: container.name,
@@ -179,7 +125,7 @@ function describeContainer(container: Container, type: ContainerFacts['type'], p
 function isHeldToWindows({ os, nodeSelector, affinity }: PodSpec): boolean {
   if (os) return os.name === 'windows';
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-  const asksForWindows = ({ matchExpressions }: NodeSelectorTerm): boolean =>
+  const asksForWindows = ({ matchExpressions }: V1NodeSelectorTerm): boolean =>
     (matchExpressions ?? []).some(
       ({ key, operator, values }) =>
         osLabels.includes(key) && operator === 'In' && values?.join() === 'windows',

@@ -4,17 +4,17 @@ import { quoteWord, type Fault } from './cluster-objects.js';
 import type { ContainerFacts, PodFacts } from './pod-spec.js';
 import type { ObjectRule } from './rule.js';
 
-const audits = /\b(?:pods?|psp|all)\b/;
+type PodRule = Omit<ObjectRule, 'audits'>;
+
 /** Each of these is a known way out of a container. */
 const graveCapability =
   /^(?:ALL|BPF|DAC_READ_SEARCH|MAC_(?:ADMIN|OVERRIDE)|SYS_(?:ADMIN|BOOT|MODULE|PTRACE|RAWIO))$/;
 
-export const podRules: readonly ObjectRule[] = [
+const rules: readonly PodRule[] = [
   {
     name: 'privileged',
     severity: 'high',
     titles: /privileged containers/i,
-    audits,
     expects: 'No container is privileged',
     fix: "Remove privileged: true from the container's securityContext.",
     checkPod: checkContainers(({ privileged }) => privileged && 'privileged: true'),
@@ -26,7 +26,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'escalation',
     severity: 'low',
     titles: /allowPrivilegeEscalation/i,
-    audits,
     expects: 'Every Linux container sets allowPrivilegeEscalation: false',
     fix: "Set allowPrivilegeEscalation: false in the container's securityContext.",
     checkPod: checkLinuxContainers(
@@ -38,7 +37,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'root',
     severity: 'low',
     titles: /\broot containers/i,
-    audits,
     expects: 'Every container sets runAsNonRoot or a user other than root, or has a user namespace',
     fix: "Set runAsNonRoot: true in the pod's securityContext, and run it as a user other than 0.",
     checkPod: checkContainers(({ runAsUser, runAsUserName, runAsNonRoot }, { isWindows, hostUsers }) => {
@@ -54,7 +52,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'caps-added',
     severity: 'medium',
     titles: /added capabilities/i,
-    audits,
     expects: 'No container adds a capability',
     fix: "Remove capabilities.add from the container's securityContext.",
     checkPod: checkContainers(({ add = [] }, pod) => checkAdded(add, pod)),
@@ -63,7 +60,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'caps-kept',
     severity: 'low',
     titles: /capabilities assigned/i,
-    audits,
     expects: 'Every Linux container drops ALL capabilities, and adds none but NET_BIND_SERVICE',
     fix: "Set capabilities.drop: [ALL] in the container's securityContext, and remove capabilities.add.",
     checkPod: checkLinuxContainers(({ add = [], drop = [] }, pod) => {
@@ -81,7 +77,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'net-raw',
     severity: 'low',
     titles: /NET_RAW/i,
-    audits,
     expects: 'Every Linux container drops NET_RAW',
     fix: "Set capabilities.drop: [ALL] in the container's securityContext, and do not add NET_RAW.",
     checkPod: checkLinuxContainers(({ add = [], drop = [] }) => {
@@ -93,7 +88,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'hostProcess',
     severity: 'high',
     titles: /HostProcess/i,
-    audits,
     expects: 'No container is a Windows host process',
     fix: 'Remove windowsOptions.hostProcess from the securityContext.',
     checkPod: checkContainers(({ hostProcess }) => hostProcess && 'windowsOptions.hostProcess: true'),
@@ -102,7 +96,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'hostPath',
     severity: 'high',
     titles: /HostPath volumes/i,
-    audits,
     expects: 'No pod has a hostPath volume',
     fix: 'Replace the hostPath volume with an emptyDir, a ConfigMap or a PersistentVolumeClaim.',
     checkPod: ({ hostPaths = [] }) =>
@@ -115,7 +108,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'hostPort',
     severity: 'medium',
     titles: /HostPorts/i,
-    audits,
     expects: 'No container has a hostPort',
     fix: "Remove hostPort from the container's ports, and reach it through a Service.",
     checkPod: checkContainers(({ hostPorts }) => {
@@ -127,7 +119,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'secret-env',
     severity: 'low',
     titles: /secrets as environment variables/i,
-    audits,
     expects: 'No container has a Secret in its environment',
     fix: 'Mount the Secret as a volume, in place of secretKeyRef or secretRef.',
     checkPod: checkContainers(({ secretEnv = [], secretEnvFrom }) => {
@@ -142,7 +133,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'seccomp',
     severity: 'low',
     titles: /seccomp profile/i,
-    audits,
     expects: 'Every Linux container has the seccomp profile RuntimeDefault or Localhost',
     fix: "Set seccompProfile.type: RuntimeDefault in the pod's securityContext.",
     checkPod: checkLinuxContainers(
@@ -154,7 +144,6 @@ export const podRules: readonly ObjectRule[] = [
     name: 'token',
     severity: 'low',
     titles: /service account tokens are only mounted/i,
-    audits,
     expects: 'No pod mounts a service account token',
     fix: "Set automountServiceAccountToken: false in the pod's spec, unless it calls the API.",
     checkPod({ automount, hasAutomountedToken, tokenVolumes = [] }, { accountAutomounts }) {
@@ -172,15 +161,16 @@ export const podRules: readonly ObjectRule[] = [
   },
 ];
 
+export const podRules = rules.map((rule): ObjectRule => ({ ...rule, audits: /\b(?:pods?|psp|all)\b/ }));
+
 /** Gives what to change in a container, if anything. Text alone holds `-`, which is only that it breaks the rule. */
 type ContainerCheck = (container: ContainerFacts, pod: PodFacts) => Fault | string | false | undefined;
 
-function forbidHostNamespace(name: 'hostPID' | 'hostIPC' | 'hostNetwork', titles: RegExp): ObjectRule {
+function forbidHostNamespace(name: 'hostPID' | 'hostIPC' | 'hostNetwork', titles: RegExp): PodRule {
   return {
     name,
     severity: 'high',
     titles,
-    audits,
     expects: `No pod sets ${name}`,
     fix: `Remove ${name}: true from the pod's spec.`,
     checkPod: (pod) => (pod[name] ? [{ text: `${name}: true`, holds: [name] }] : []),

@@ -1,4 +1,5 @@
-import { quoteWord, type PolicyRule } from './cluster-objects.js';
+import type { V1PolicyRule } from '@kubernetes/client-node';
+import { quoteWord } from './cluster-objects.js';
 import type { ObjectRule, Right } from './rule.js';
 
 const audits = /role|can-i/;
@@ -16,8 +17,8 @@ const defaultAccountRule: ObjectRule = {
   expects: 'No default service account mounts its token or is bound to a role',
   fix: 'Set automountServiceAccountToken: false on the default service account, and give each workload an account of its own.',
   subjects: /^(?:ServiceAccount:[^/]+\/|User:system:serviceaccount:[^:]+:)default$/,
-  checkObjects: ({ accounts }) =>
-    accounts
+  checkObjects: ({ listAccounts }) =>
+    listAccounts()
       .filter(({ name, automount }) => name === 'default' && automount !== false)
       .map((object) => ({ object, detail: `automountServiceAccountToken: ${object.automount ?? 'unset'}` })),
 };
@@ -143,8 +144,11 @@ export const rbacRules: readonly ObjectRule[] = [
       leaves: 'Check certificates that were issued outside the API.',
     },
     subjects: /^Group:system:masters$/,
-    checkObjects: ({ requestsForMasters }) =>
-      requestsForMasters.map((object) => ({ object, detail: 'asks for the organisation system:masters' })),
+    checkObjects: ({ listRequestsForMasters }) =>
+      listRequestsForMasters().map((object) => ({
+        object,
+        detail: 'asks for the organisation system:masters',
+      })),
   },
   forbidSubject('anonymous', 'User', 'Nothing is'),
   forbidSubject('unauthenticated', 'Group', 'Only stock roles are'),
@@ -152,7 +156,7 @@ export const rbacRules: readonly ObjectRule[] = [
 ];
 
 /** For each resource of a rule: its API groups, its name, and whether it can be read, also written, or all. */
-function listReach({ apiGroups = [], resources = [], verbs }: PolicyRule): string[] {
+function listReach({ apiGroups = [], resources = [], verbs }: V1PolicyRule): string[] {
   const groups = apiGroups.includes('*') ? '*' : quoteWord(apiGroups.toSorted().join().slice(0, 200));
   const onlyReads = verbs.every((verb) => read.includes(verb));
   const access = verbs.includes('*') ? '*' : onlyReads ? 'read' : 'read*';

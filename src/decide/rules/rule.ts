@@ -1,6 +1,7 @@
+import type { V1PolicyRule } from '@kubernetes/client-node';
 import type { Severity } from '../../core/model/offender.js';
 import type { Result } from '../../core/model/result.js';
-import type { ClusterObjects, Fault, ObjectRef, PolicyRule } from './cluster-objects.js';
+import type { ClusterObjects, Fault, ObjectRef } from './cluster-objects.js';
 import type { Fact, FileFact, FileSet, Program, Setting } from './facts.js';
 import type { PodFacts } from './pod-spec.js';
 
@@ -67,7 +68,7 @@ export interface ObjectRule extends BaseRule {
   /** Gives what to change in a pod or a template. */
   checkPod?(pod: PodFacts, place: PodPlace): Fault[];
   /** Gives what to change in a role, whether or not it is bound. */
-  checkRole?(rules: readonly PolicyRule[]): Fault[];
+  checkRole?(rules: readonly V1PolicyRule[]): Fault[];
   /** A binding offends if its role grants any of these. */
   readonly rights?: readonly Right[];
   /** A binding offends if it is to cluster-admin, by that name or another. */

@@ -89,12 +89,8 @@ export function createSettingReader(input: ProcessInput): (setting: Setting) => 
   }
 
   function describeUnset(words: string, value: string | undefined): Fact {
-    return {
-      value,
-      isSet: false,
-      evidence: value === undefined ? words : `${words}, and defaults to ${value}`,
-      source,
-    };
+    const evidence = value === undefined ? words : `${words}, and defaults to ${value}`;
+    return { value, isSet: false, evidence, source };
   }
 
   return read;

@@ -3,7 +3,7 @@ import type { ScannerEntry } from './entry.js';
 import type { ProcessInput } from './process.js';
 
 /** Turns one kind of input into facts: a document of its own in a scan's output, or what is there anyway. */
-export type FactSource = DocumentSource | { readonly observe: Observer };
+export type FactSource = DocumentSource | Observer;
 
 export interface DocumentSource {
   readonly name: Witness['name'];

@@ -41,13 +41,9 @@ export function applyRule(
   const worst = answers.reduce((a, b) => (rank(b) < rank(a) ? b : a));
   if (!worst || isDoubt(worst)) return worst;
   if (worst.passes && !mayPass(rule, scanned)) return undefined;
-  const evidence = {
-    actual: cut(worst.actual, 4000),
-    expected: rule.expects,
-    reason: '',
-    audit: worst.source.audit,
-  };
-  return { ...overturn(scanned, worst.source.name, worst.passes), evidence };
+  const { passes, actual, source } = worst;
+  const evidence = { actual: cut(actual, 4000), expected: rule.expects, reason: '', audit: source.audit };
+  return { ...overturn(scanned, source.name, passes), evidence };
 }
 
 function judgeProcess(
@@ -80,13 +76,17 @@ function judgeProcess(
       checkFiles(set, isWrong) {
         const own = process.listFiles(set);
         if (isDoubt(own)) return void grounds.push(own);
+        if (!own?.[0]) return undefined;
         // Other programs' files count where they are known: etcd may well run on another machine.
         const others = [...new Set(set.settings.map(({ program }) => program))]
           .filter((program) => program !== rule.program)
           .flatMap((program) => listKnownFiles(findProcess({ program }), set));
-        if (!own?.length) return undefined;
         const wrong = [...own, ...others].filter(isWrong);
-        grounds.push(describeFiles(wrong.length > 0 ? wrong : own));
+        const named = (wrong.length > 0 ? wrong : own).map(
+          ({ path, mode, owner }) => `${path} (${mode}, ${owner})`,
+        );
+        const evidence = formatFirstFew([...new Set(named)], 5);
+        grounds.push({ value: '', isSet: true, evidence, source: own[0].source });
         return wrong.length === 0;
       },
     },
@@ -113,16 +113,6 @@ function judgeProcess(
 function locateFailure({ evidence, locate }: Fact): string[] {
   const origin = locate?.();
   return !origin ? [evidence] : origin.startsWith(`${evidence}, `) ? [origin] : [evidence, origin];
-}
-
-function describeFiles(files: readonly FileFact[]): Fact {
-  const lines = [...new Set(files.map(({ path, mode, owner }) => `${path} (${mode}, ${owner})`))];
-  return {
-    value: '',
-    isSet: true,
-    evidence: formatFirstFew(lines, 5),
-    source: (files[0] as FileFact).source,
-  };
 }
 
 /** There is nothing to pass or to fail. */

@@ -12,75 +12,44 @@ export function createDoubtFinder(
 ): (entry: ScannerEntry) => Doubt | undefined {
   const signs = entries.flatMap((entry) => entry.signs ?? []);
   if (signs.length === 0) return () => undefined;
-  const missing = new Set(signs.flatMap(({ missingProgram }) => missingProgram ?? []));
-  const cluster = {
-    refused: signs.some(({ refused }) => refused),
-    answered: signs.some(({ asksCluster, hidesErrors, failed }) => asksCluster && !hidesErrors && !failed),
-  };
-  const host = {
-    lacksKubelet: signs.some(({ lacksKubelet }) => lacksKubelet),
-    missedFiles: new Set(entries.map(({ result }) => findMissedFile(result))),
-  };
-  return (entry) =>
-    findMissingProgram(entry.result, missing) ??
-    findUnmeasuredFile(entry.result) ??
-    findEmptyJournal(entry.result) ??
-    findUnansweredKubectl(entry, cluster) ??
-    findUnseenFile(entry.result, host) ??
-    doubtOwners(entry.result) ??
-    doubtKubeletFile(entry, entries);
-}
+  const missingPrograms = new Set(signs.flatMap(({ missingProgram }) => missingProgram ?? []));
+  const missedFiles = new Set(entries.map(({ result }) => findMissedFile(result)));
+  const wasRefused = signs.some(({ refused }) => refused);
+  const wasAnswered = signs.some((one) => one.asksCluster && !one.hidesErrors && !one.failed);
+  const lacksKubelet = signs.some((one) => one.lacksKubelet);
 
-function findMissingProgram({ evidence }: Result, missing: ReadonlySet<string>): Doubt | undefined {
-  if (missing.size === 0) return undefined;
-  const program = evidence.audit.match(/[\w./-]+/g)?.find((word) => missing.has(word));
-  return program === undefined
-    ? undefined
-    : { blind: `Its audit needs ${program}, which did not work in this run.` };
-}
+  return (entry) => {
+    const { result } = entry;
+    const { audit, actual } = result.evidence;
+    const program =
+      missingPrograms.size > 0 && audit.match(/[\w./-]+/g)?.find((word) => missingPrograms.has(word));
+    if (program) return { blind: `Its audit needs ${program}, which did not work in this run.` };
+    // kube-bench fails a file that it did not find, which says nothing of its mode or owner.
+    const hasFoundNothing = audit !== '' && actual === '' && isFailing(result.status, result.control);
+    if (hasFoundNothing && findSettingRule(result.rule)?.files)
+      return { blind: 'Its file was not found, so nothing was checked. It may not be mounted.' };
+    if (audit.includes('journalctl') && actual.trim() === '')
+      return { unproven: 'Its audit searched the journal, and found no line to check.' };
 
-/** kube-bench fails a file that it did not find, which says nothing of its mode or owner. */
-function findUnmeasuredFile({ status, rule, control, evidence }: Result): Doubt | undefined {
-  const hasFoundNothing = evidence.audit !== '' && evidence.actual === '' && isFailing(status, control);
-  return hasFoundNothing && findSettingRule(rule)?.files
-    ? { blind: 'Its file was not found, so nothing was checked. It may not be mounted.' }
-    : undefined;
-}
-
-function findEmptyJournal({ evidence }: Result): Doubt | undefined {
-  return evidence.audit.includes('journalctl') && evidence.actual.trim() === ''
-    ? { unproven: 'Its audit searched the journal, and found no line to check.' }
-    : undefined;
-}
-
-function findUnansweredKubectl(
-  { signs }: ScannerEntry,
-  cluster: { refused: boolean; answered: boolean },
-): Doubt | undefined {
-  if (!signs?.asksCluster) return undefined;
-  if (cluster.refused) return { unproven: 'The API server did not answer other audits of this run.' };
-  return cluster.answered
-    ? undefined
-    : {
+    if (entry.signs?.asksCluster && wasRefused)
+      return { unproven: 'The API server did not answer other audits of this run.' };
+    if (entry.signs?.asksCluster && !wasAnswered)
+      return {
         unproven:
           "Its audit hides kubectl's errors, and nothing in this run shows that kubectl was answered.",
       };
-}
 
-/** Some benchmarks pass a missing file on purpose. That holds only if the scanner could have seen it. */
-function findUnseenFile(
-  result: Result,
-  host: { lacksKubelet: boolean; missedFiles: ReadonlySet<string | undefined> },
-): Doubt | undefined {
-  if (/^Directory not found/.test(result.evidence.actual))
-    return { unproven: 'Its directory was not found, so nothing was checked. It may not be mounted.' };
-  if (result.evidence.actual.trim() !== 'File not found') return undefined;
-  if (host.lacksKubelet)
-    return { unproven: 'Its file was not found, in a run that found no kubelet either.' };
-  const file = findTestedFile(result);
-  return file !== undefined && host.missedFiles.has(file)
-    ? { unproven: `${file} was not found, and another control needs it. It may not be mounted.` }
-    : undefined;
+    // Some benchmarks pass a missing file on purpose. That holds only if the scanner could have seen it.
+    if (actual.startsWith('Directory not found'))
+      return { unproven: 'Its directory was not found, so nothing was checked. It may not be mounted.' };
+    if (actual.trim() === 'File not found') {
+      if (lacksKubelet) return { unproven: 'Its file was not found, in a run that found no kubelet either.' };
+      const file = findTestedFile(result);
+      if (file && missedFiles.has(file))
+        return { unproven: `${file} was not found, and another control needs it. It may not be mounted.` };
+    }
+    return doubtOwners(result) ?? doubtKubeletFile(entry, entries);
+  };
 }
 
 function findMissedFile(result: Result): string | undefined {

@@ -1,11 +1,10 @@
 import { noHostAccess } from '../../core/model/attempt.js';
-import { baselineBenchmark, isClusterTarget } from '../../core/model/control.js';
+import { isClusterTarget } from '../../core/model/control.js';
 import { productName } from '../../core/model/names.js';
 import { noEvidence, type Result } from '../../core/model/result.js';
 import { isDoubt, type Doubt, type ProcessFacts, type Program } from '../rules/facts.js';
-import { baselineRules } from '../rules/kubelet.js';
-import type { Rule } from '../rules/rule.js';
-import { findRule, findSettingRule } from '../rules/rules.js';
+import { baseline } from '../rules/kubelet.js';
+import { findSettingRule } from '../rules/rules.js';
 import type { ScannerEntry } from '../sources/entry.js';
 import { hostSource } from '../sources/host/host-facts.js';
 import type { FactSource, Observer, StaticContainer } from '../sources/source.js';
@@ -24,7 +23,7 @@ export function judgeRun(
   ofStaticPods: readonly StaticContainer[] = [],
 ): Result[] {
   const observers = factSources
-    .map((source) => ('observe' in source ? source.observe : replies.get(source)))
+    .map((source) => (typeof source === 'function' ? source : replies.get(source)))
     .filter((reply) => typeof reply === 'function');
   const staticContainers = replies.get(hostSource) === noHostAccess ? ofStaticPods : undefined;
   const entries = [...scanned, ...listBaselineEntries(scanned, replies.size > 0)];
@@ -89,36 +88,10 @@ function applyDoubt(result: Result, doubt: Doubt | undefined): Result | undefine
 function listBaselineEntries(run: readonly ScannerEntry[], hasAsked: boolean): ScannerEntry[] {
   const ofNode = run.map(({ result }) => result).filter(({ control }) => control.target === 'node');
   const isWanted = ofNode.some(({ control }) => hasAsked || control.benchmark.startsWith('gke-'));
-  return isWanted && !ofNode.some(({ rule = '' }) => baselineRules.includes(rule)) ? baselineEntries : [];
-}
-
-const baselineEntries = [
-  'The kubelet refuses anonymous requests',
-  'The kubelet asks the API server to authorize each request',
-  "The kubelet's read-only port is closed",
-].map((title, index): ScannerEntry => {
-  const { name, fix, expects } = findRule(baselineRules[index]) as Rule;
-  const place = {
-    chapter: 'kubelet',
-    chapterTitle: 'Kubelet baseline',
-    section: 'kubelet',
-    sectionTitle: 'Kubelet',
-  };
-  const control = {
-    benchmark: baselineBenchmark,
-    target: 'node',
-    id: `kubelet.${index + 1}`,
-    title,
-    ...place,
-  };
+  if (!isWanted || ofNode.some((result) => baseline.some(({ rule }) => rule.name === result.rule))) return [];
   const reason = `Neither the kubelet's reply nor the host's facts show this setting. Run: ${productName} doctor`;
-  return {
-    result: {
-      control: { ...control, scored: true, manual: false, remediation: fix },
-      status: 'ERROR',
-      auditError: true,
-      rule: name,
-      evidence: { ...noEvidence, expected: expects, reason },
-    },
-  };
-});
+  return baseline.map(({ rule, control }) => {
+    const evidence = { ...noEvidence, expected: rule.expects, reason };
+    return { result: { control, status: 'ERROR', auditError: true, rule: rule.name, evidence } };
+  });
+}

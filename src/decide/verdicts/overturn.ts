@@ -1,25 +1,19 @@
 import { baselineBenchmark, type Control } from '../../core/model/control.js';
 import { memoize } from '../../core/model/maps.js';
-import type { Outcome } from '../../core/model/result.js';
+import type { Result } from '../../core/model/result.js';
 import { getScannerStatus } from './sight.js';
 
 /** Gives a rule the last word. It may be applied to its own result, since what kube-bench said is kept. */
-export function overturn<Given extends Outcome>(
-  outcome: Given,
-  decidedBy: NonNullable<Outcome['decidedBy']>,
+export function overturn(
+  result: Result,
+  decidedBy: NonNullable<Result['decidedBy']>,
   passes: boolean,
-): Given {
-  const { scannerStatus, ...rest } = outcome;
-  const said = scannerStatus ?? getScannerStatus(rest);
-  const status = passes ? 'PASS' : outcome.control.scored ? 'FAIL' : 'WARN';
-  return {
-    ...(rest as Given),
-    control: markMeasured(outcome.control),
-    status,
-    auditError: false,
-    decidedBy,
-    ...(said !== status && outcome.control.benchmark !== baselineBenchmark && { scannerStatus: said }),
-  };
+): Result {
+  const { scannerStatus, control, ...rest } = result;
+  const said = scannerStatus ?? getScannerStatus(result);
+  const status = passes ? 'PASS' : control.scored ? 'FAIL' : 'WARN';
+  const overturned = said !== status && control.benchmark !== baselineBenchmark && { scannerStatus: said };
+  return { control: markMeasured(control), ...rest, status, auditError: false, decidedBy, ...overturned };
 }
 
 const markMeasured = memoize((control: Control): Control =>

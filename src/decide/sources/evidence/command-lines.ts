@@ -6,7 +6,7 @@ import type { ScannerEntry } from '../entry.js';
 /** What kube-bench's audits have printed of the node's processes. */
 export interface SeenProcesses {
   /** By program, the arguments of each process. */
-  readonly commandLines: ReadonlyMap<string, readonly (readonly string[])[]>;
+  readonly commandLines: ReadonlyMap<string, ReadonlySet<string>>;
   /** A list of these programs' processes was cut, so they may have more than `commandLines` holds. */
   readonly partlyListed: ReadonlySet<string>;
   /** Undefined unless an audit printed it. */
@@ -24,10 +24,10 @@ const argsFile = new RegExp(String.raw`^cat \S+/args/(${name})(?: \| grep -v gre
 
 /** Our own exports have no `signs`: their evidence is a rule's, and has been judged already. */
 export const findProcesses = memoize((run: readonly ScannerEntry[]): SeenProcesses => {
-  const lines = new Map<string, Set<string>>();
+  const commandLines = new Map<string, Set<string>>();
   const partlyListed = new Set<string>();
   const add = (program: string, args: string): unknown =>
-    getOrInsert(lines, program, () => new Set()).add(args.trim());
+    getOrInsert(commandLines, program, () => new Set()).add(args.trim());
   const printed = run.flatMap(({ result, signs }) =>
     signs && result.evidence.actual ? result.evidence : [],
   );
@@ -47,20 +47,9 @@ export const findProcesses = memoize((run: readonly ScannerEntry[]): SeenProcess
   const environment = printed.find(
     ({ expected, actual }) => /^'ETCD_/.test(expected) && /^\w+=/.test(actual),
   );
-  return {
-    commandLines: new Map(
-      [...lines].map(([program, all]) => [program, [...all].map((args) => args.split(/\s+/))]),
-    ),
-    partlyListed,
-    etcdEnvironment:
-      environment &&
-      new Map(
-        [...environment.actual.matchAll(/^(ETCD_\w+)=(.*)/gm)].map(([, key, value]) => [
-          key ?? '',
-          value ?? '',
-        ]),
-      ),
-  };
+  const variables = environment && [...environment.actual.matchAll(/^(ETCD_\w+)=(.*)/gm)];
+  const etcdEnvironment = variables && new Map(variables.map(([, key = '', value = '']) => [key, value]));
+  return { commandLines, partlyListed, etcdEnvironment };
 });
 
 /** A control's evidence, less the lines of `ps`. */

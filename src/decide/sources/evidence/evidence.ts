@@ -16,7 +16,7 @@ import { kubelet, kubeletConfig, kubeletDropIns } from '../../rules/kubelet.js';
 import { settingsInUse } from '../../rules/rules.js';
 import type { ScannerEntry } from '../entry.js';
 import { createSettingReader, readField, type ConfigFile } from '../process.js';
-import type { FactSource, Question } from '../source.js';
+import type { Question } from '../source.js';
 import { findProcesses, omitProcessLines, type SeenProcesses } from './command-lines.js';
 
 const witness: Witness = { name: 'host', audit: "The command line in kube-bench's evidence" };
@@ -29,8 +29,6 @@ const layoutsWithDropIns = /\/etc\/kubernetes\/kubelet\/config\.json|\/var\/lib\
  * What kube-bench's own evidence shows. A command line in it decides. A file in it was chosen by kube-bench,
  * which may have chosen wrongly, so it only casts doubt.
  */
-export const evidenceSource: FactSource = { observe: observeEvidence };
-
 export function observeEvidence(
   program: Program,
   { entry, run }: Omit<Question, 'askWeaker'>,
@@ -38,10 +36,10 @@ export function observeEvidence(
   const { commandLines, partlyListed, etcdEnvironment } = findProcesses(run);
   const seen = commandLines.get(program);
   if (!seen) return [describeUnseen(program, entry, etcdEnvironment)];
-  const processes = seen.map((args): ProcessFacts => {
+  const processes = [...seen].map((line): ProcessFacts => {
     const read = createSettingReader({
       program,
-      args,
+      args: line.split(/\s+/),
       environment: etcdEnvironment,
       witness,
       readConfig(path, { flag, type }) {
@@ -77,9 +75,8 @@ function describeUnseen(
     const isOnEveryNode = program === 'kubelet' || program === 'kube-proxy';
     if (isOnEveryNode && (!file || actual.includes(`--${flag}`))) return undefined;
     if (program === 'etcd' && environment?.size) {
-      const fact = createSettingReader({ program, args: [], environment, witness, readConfig: () => unseen })(
-        setting,
-      );
+      const input = { program, args: [], environment, witness, readConfig: () => unseen };
+      const fact = createSettingReader(input)(setting);
       return isDoubt(fact) ? fact : { ...fact, isGuess: true };
     }
     if (isOnEveryNode || (file && /\bcat\b/.test(command))) {

@@ -1,7 +1,7 @@
 import { memoize } from '../../../core/model/maps.js';
 import { doubtProcess, type Doubt, type ProcessFacts, type Witness } from '../../rules/facts.js';
 import { createSettingReader } from '../process.js';
-import type { FactSource, StaticContainer } from '../source.js';
+import type { Observer, StaticContainer } from '../source.js';
 
 export const needsHostAccess = 'Not measured: this control needs host access, and the scan has none.';
 
@@ -9,12 +9,10 @@ const witness: Witness = { name: 'host', audit: "The command of the node's stati
 const unseen: Doubt = { blind: needsHostAccess };
 
 /** Stands in for the host in a scan that has no access to it. kube-bench has then seen nothing, so its evidence is not asked. */
-export const staticPodSource: FactSource = {
-  observe(program, { staticContainers, askWeaker }) {
-    if (!staticContainers) return askWeaker();
-    const own = staticContainers.filter((one) => one.program === program);
-    return own.length > 0 ? own.map(describeContainer) : [doubtProcess(unseen)];
-  },
+export const observeStaticPods: Observer = (program, { staticContainers, askWeaker }) => {
+  if (!staticContainers) return askWeaker();
+  const own = staticContainers.filter((one) => one.program === program);
+  return own.length > 0 ? own.map(describeContainer) : [doubtProcess(unseen)];
 };
 
 const describeContainer = memoize((container: StaticContainer): ProcessFacts => ({

@@ -3,11 +3,9 @@ import {
   formatObject,
   formatPlace,
   type ObjectChecks,
-  type Offender,
   type OffenderId,
 } from '../../../core/model/offender.js';
 import type { Evidence, Outcome, Result } from '../../../core/model/result.js';
-import type { ScanStatus } from '../../../core/model/status.js';
 import { pluralize } from '../../../core/model/text.js';
 import type { ObjectRule } from '../../rules/rule.js';
 import { matchRule } from '../../rules/rules.js';
@@ -17,20 +15,15 @@ const namedInEvidence = 3;
 
 /** Gives the objects the last word on each control that has a rule. It may be asked again of its own answer. */
 export function decideByObjects(results: readonly Result[], objects: ObjectChecks): Result[] {
-  const listOpen = <Some extends Pick<Offender, 'rule' | 'expected'>>(
-    all: readonly Some[],
-  ): Map<string, Some[]> =>
-    groupBy(
-      all.filter(({ expected }) => !expected),
-      ({ rule }) => rule,
-    );
-  const [offenders, omitted] = [listOpen(objects.offenders), listOpen(objects.omitted)];
+  const offenders = groupBy(objects.offenders, ({ rule }) => rule);
+  const omitted = groupBy(objects.omitted, ({ rule }) => rule);
   return results.map((result) => {
     const rule = findObjectRule(result);
     if (!rule || result.status === 'INFO') return result;
     const { name } = rule;
-    const named = offenders.get(name) ?? [];
-    const count = (omitted.get(name) ?? []).reduce((sum, some) => sum + some.count, named.length);
+    const named = offenders.get(name)?.filter(({ expected }) => !expected) ?? [];
+    const unnamed = omitted.get(name)?.filter(({ expected }) => !expected) ?? [];
+    const count = unnamed.reduce((sum, some) => sum + some.count, named.length);
 
     // Without its audit, only the title says that the failure is about what we looked at.
     if (count === 0 && result.status === 'FAIL' && !result.decidedBy && result.evidence.audit === '')
@@ -38,7 +31,9 @@ export function decideByObjects(results: readonly Result[], objects: ObjectCheck
     const decided = overturn(result, 'objects', count === 0);
     const isManual = count === 0 && rule.partial !== undefined;
     const status = isManual ? 'WARN' : decided.status;
-    const said = findScannerStatus(result);
+    // Only a measurement can be overturned, and kube-bench is not held to objects that came after it looked.
+    const measured = result.control.manual || result.auditError ? undefined : result.status;
+    const said = result.decidedBy === 'objects' ? result.scannerStatus : measured;
     return {
       control: isManual ? { ...result.control, manual: true } : decided.control,
       status,
@@ -55,18 +50,6 @@ export function decideByObjects(results: readonly Result[], objects: ObjectCheck
 export function findObjectRule({ control, evidence }: Outcome & Partial<Result>): ObjectRule | undefined {
   const rule = matchRule(control, evidence?.audit ?? '');
   return rule && !('program' in rule) ? rule : undefined;
-}
-
-/** Only a measurement can be overturned, and kube-bench is not held to objects that came after it looked. */
-function findScannerStatus({
-  control,
-  status,
-  auditError,
-  decidedBy,
-  scannerStatus,
-}: Outcome): ScanStatus | undefined {
-  if (decidedBy === 'objects') return scannerStatus;
-  return control.manual || auditError ? undefined : status;
 }
 
 export function buildEvidence(

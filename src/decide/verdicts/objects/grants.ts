@@ -1,12 +1,13 @@
+import type { V1ClusterRole, V1PolicyRule, V1RoleBinding } from '@kubernetes/client-node';
 import type { KubeObject } from '../../../core/kube/api.js';
-import { groupBy } from '../../../core/model/maps.js';
+import { getOrInsert, groupBy } from '../../../core/model/maps.js';
 import { formatFirstFew } from '../../../core/model/text.js';
 import {
   quoteWord,
+  type Binding,
   type ClusterObjects,
   type Fault,
   type ObjectRef,
-  type PolicyRule,
 } from '../../rules/cluster-objects.js';
 import type { ObjectRule, Right } from '../../rules/rule.js';
 import { objectRules } from '../../rules/rules.js';
@@ -31,21 +32,8 @@ interface Grant {
   readonly name: string | undefined;
 }
 
-export interface Binding extends ObjectRef {
-  readonly role: { readonly kind: string; readonly name: string };
-  readonly subjects: readonly string[];
-  readonly hasStockLabel: boolean;
-}
-
-export interface RoleObject extends KubeObject {
-  rules?: PolicyRule[] | null;
-  aggregationRule?: object;
-}
-
-export interface BindingObject extends KubeObject {
-  roleRef: Binding['role'];
-  subjects?: { kind: string; name: string; namespace?: string }[];
-}
+export type RoleObject = KubeObject & Pick<V1ClusterRole, 'rules' | 'aggregationRule'>;
+export type BindingObject = KubeObject & Pick<V1RoleBinding, 'roleRef' | 'subjects'>;
 
 const everyone = /^(?:User:system:anonymous|Group:system:(?:(?:un)?authenticated|serviceaccounts))$/;
 /** Kubernetes has far fewer. A rule with more counts as `*`, since its verbs times its names could stall the daemon. */
@@ -150,7 +138,7 @@ function listGrantFaults(
   ];
 }
 
-function listGrants(rules: readonly PolicyRule[], rule: ObjectRule, right: Right): Grant[] {
+function listGrants(rules: readonly V1PolicyRule[], rule: ObjectRule, right: Right): Grant[] {
   return [...findVerbs(rules, right)].flatMap(([name, given]) => {
     const verbs = given.includes('*')
       ? ['*']
@@ -163,21 +151,16 @@ function listGrants(rules: readonly PolicyRule[], rule: ObjectRule, right: Right
 
 /** The verbs that a role has on a resource, by the name that they are limited to, if any. */
 function findVerbs(
-  rules: readonly PolicyRule[],
+  rules: readonly V1PolicyRule[],
   { group, resource }: Pick<Right, 'group' | 'resource'>,
 ): Map<string | undefined, string[]> {
   const spellings = ['*', resource, resource.replace(/^.+\//, '*/')];
-  const given = rules
-    .filter(({ apiGroups }) => apiGroups?.includes('*') || apiGroups?.includes(group))
-    .filter(({ resources }) => resources?.some((one) => spellings.includes(one)))
-    .flatMap(({ verbs, resourceNames }) => {
-      const known = verbs.length > maxVerbs ? ['*'] : verbs;
-      return (resourceNames?.length ? resourceNames : [undefined]).map((name) => ({ name, known }));
-    });
-  return new Map(
-    [...groupBy(given, ({ name }) => name)].map(([name, alike]) => [
-      name,
-      alike.flatMap(({ known }) => known),
-    ]),
-  );
+  const byName = new Map<string | undefined, string[]>();
+  for (const { apiGroups, resources, resourceNames, verbs } of rules) {
+    if (!apiGroups?.some((one) => one === '*' || one === group)) continue;
+    if (!resources?.some((one) => spellings.includes(one))) continue;
+    for (const name of resourceNames?.length ? resourceNames : [undefined])
+      getOrInsert(byName, name, () => []).push(...(verbs.length > maxVerbs ? ['*'] : verbs));
+  }
+  return byName;
 }

@@ -1,22 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { V1CertificateSigningRequest, V1ServiceAccount } from '@kubernetes/client-node';
 import { defaultTimings } from '../../../core/config/timings.js';
 import type { KubeObject } from '../../../core/kube/api.js';
-import type { CacheOptions } from '../../../core/kube/informer-cache.js';
 import { UidCache } from '../../../core/kube/uid-cache.js';
 import type { Account, ClusterObjects, Namespace, ObjectRef } from '../../rules/cluster-objects.js';
 import { objectRules } from '../../rules/rules.js';
 import { describeBinding, describeRole, listRbacViolations } from './grants.js';
-import { controllerKinds } from './owners.js';
 import { PodJudge } from './pod-judge.js';
 import { createViolation, type Evaluation, type Violation } from './violation.js';
-import {
-  Workloads,
-  type Controller,
-  type ControllerObject,
-  type PodObject,
-  type ShapeGroup,
-  type WorkloadContext,
-} from './workloads.js';
+import { Workloads, type WorkloadContext } from './workloads.js';
 
 export type ObjectCacheOptions = Partial<
   Pick<WorkloadContext, 'now' | 'timings' | 'exists'> & Pick<ClusterObjects, 'isOwn'>
@@ -29,34 +21,16 @@ export type ObjectCacheOptions = Partial<
 export class ObjectCache {
   /** By kind, for informers to fill. */
   readonly caches = new Map<string, UidCache<KubeObject, unknown>>();
-  /** How often a workload has gained or lost a pod. */
-  recounts = 0;
 
   #hasChanged = true;
   readonly #now: () => number;
-  readonly #isOwn: ClusterObjects['isOwn'];
   readonly #judge: PodJudge;
   readonly #workloads: Workloads;
-  /** By kind and UID. */
-  readonly #controllers = new Map<string, UidCache<ControllerObject, Controller>>();
-  /** Deleted since `settle` was last called. Their pods may yet be heard of. */
-  readonly #formerControllers = new Map<string, Controller>();
-  /** The accounts that turn automount off, as `namespace/name`, and the namespaces where that has just changed. */
-  readonly #withoutAutomount = new Set<string>();
+  readonly #objects: ClusterObjects;
+  readonly #listRoles = this.#cache(['Role', 'ClusterRole'], describeRole);
+  readonly #listBindings = this.#cache(['RoleBinding', 'ClusterRoleBinding'], describeBinding);
+  /** The namespaces where an account has just turned automount on or off. */
   readonly #toJudgeAgain = new Set<string>();
-
-  readonly #accounts = this.#cache(['ServiceAccount'], describeAccount, (after, before) => {
-    if (after?.automount !== false && before?.automount !== false) return;
-    const { namespace, name } = (after ?? before) as Account;
-    this.#withoutAutomount[after?.automount === false ? 'add' : 'delete'](`${namespace}/${name}`);
-    this.#toJudgeAgain.add(namespace);
-  });
-  readonly #namespaces = this.#cache(['Namespace'], describeNamespace);
-  readonly #networkPolicies = this.#cache(['NetworkPolicy'], (_object, ref) => ref);
-  readonly #roles = this.#cache(['Role', 'ClusterRole'], describeRole);
-  readonly #bindings = this.#cache(['RoleBinding', 'ClusterRoleBinding'], describeBinding);
-  readonly #requestsForMasters = this.#cache(['CertificateSigningRequest'], findRequestForMasters);
-  readonly #others = this.#cache(['Service', 'ConfigMap'], (_object, ref) => ref);
 
   constructor({
     now = () => 0,
@@ -64,38 +38,29 @@ export class ObjectCache {
     exists = () => true,
     isOwn = () => false,
   }: ObjectCacheOptions = {}) {
-    [this.#now, this.#isOwn] = [now, isOwn];
-    this.#judge = new PodJudge(
-      (namespace, name) => !this.#withoutAutomount.has(`${namespace}/${name}`),
+    this.#now = now;
+    this.#judge = new PodJudge(isOwn, now());
+    this.#workloads = new Workloads({ now, timings, exists, judge: this.#judge });
+    for (const [kind, cache] of this.#workloads.controllers) this.caches.set(kind, cache);
+    this.caches.set('Pod', this.#workloads.pods);
+    this.#objects = {
+      listAccounts: this.#cache(['ServiceAccount'], describeAccount, (after, before) => {
+        if (after?.automount !== false && before?.automount !== false) return;
+        const { namespace, name } = (after ?? before) as Account;
+        this.#judge.withoutAutomount[after?.automount === false ? 'add' : 'delete'](`${namespace}/${name}`);
+        this.#toJudgeAgain.add(namespace);
+      }),
+      listNamespaces: this.#cache(['Namespace'], describeNamespace),
+      listNetworkPolicies: this.#cache(['NetworkPolicy'], (_object, ref) => ref),
+      listRequestsForMasters: this.#cache(['CertificateSigningRequest'], findRequestForMasters),
+      listServicesAndConfigMaps: this.#cache(['Service', 'ConfigMap'], (_object, ref) => ref),
       isOwn,
-      now(),
-    );
-    const findController: WorkloadContext['findController'] = ({ kind, uid }) =>
-      this.#controllers.get(kind)?.get(uid) ?? this.#formerControllers.get(`${kind} ${uid}`);
-    const workloads = (this.#workloads = new Workloads({
-      now,
-      timings,
-      judge: this.#judge,
-      findController,
-      exists,
-    }));
-    for (const kind of Object.keys(controllerKinds)) {
-      const cache = this.#addCache<ControllerObject, Controller>(kind, {
-        keep: (object, before) => workloads.keepController(object, kind, before),
-        onChange: (uid, after, before) => {
-          workloads.recount(after?.template, before?.template);
-          if (before && !after) this.#formerControllers.set(`${kind} ${uid}`, before);
-        },
-      });
-      this.#controllers.set(kind, cache);
-    }
-    this.#addCache<PodObject, ShapeGroup>('Pod', {
-      keep: (pod, before) => workloads.keepPod(pod, before),
-      onChange: (_uid, after, before) => {
-        this.recounts++;
-        workloads.recount(after, before);
-      },
-    });
+    };
+  }
+
+  /** How often a workload has gained or lost a pod. */
+  get recounts(): number {
+    return this.#workloads.recounts;
   }
 
   /** While a watch starts over with a list, a pod's owner may be long in coming. */
@@ -107,10 +72,9 @@ export class ObjectCache {
     return this.#workloads.hasUnknownOwners;
   }
 
-  /** Adds or updates an object. False for a kind that no rule reads. A manifest needs no UID, but needs its namespace. */
-  put(object: KubeObject & { kind: string }): boolean {
+  /** Adds or updates an object. A manifest needs no UID, but needs its namespace. */
+  put(object: KubeObject & { kind: string }): void {
     this.caches.get(object.kind)?.put(identify(object));
-    return this.caches.has(object.kind);
   }
 
   delete(object: KubeObject & { kind: string }): void {
@@ -125,36 +89,26 @@ export class ObjectCache {
     const hasChanged = this.#workloads.settle(isFinal) || this.#hasChanged;
     this.#workloads.decideAgain(this.#toJudgeAgain);
     this.#toJudgeAgain.clear();
-    this.#formerControllers.clear();
     this.#hasChanged = false;
     return hasChanged;
   }
 
   /** The violations are made as they are read, from the objects as they are then, and none is held. */
   evaluate(): Evaluation {
+    const namespaces = this.#objects.listNamespaces().map(({ name }) => name);
     return {
       at: this.#now(),
       violations: { [Symbol.iterator]: () => this.#listViolations() },
-      namespaces: this.#namespaces()
-        .map(({ name }) => name)
-        .sort(),
+      namespaces: namespaces.sort(),
       findPause: this.#workloads.findPause,
     };
   }
 
   *#listViolations(): Generator<Violation> {
     for (const workload of this.#workloads.values()) yield* this.#judge.listViolations(workload);
-    yield* listRbacViolations(this.#roles(), this.#bindings(), this.#isOwn);
-    const objects = {
-      accounts: this.#accounts(),
-      namespaces: this.#namespaces(),
-      networkPolicies: this.#networkPolicies(),
-      requestsForMasters: this.#requestsForMasters(),
-      others: this.#others(),
-      isOwn: this.#isOwn,
-    };
+    yield* listRbacViolations(this.#listRoles(), this.#listBindings(), this.#objects.isOwn);
     for (const rule of objectRules)
-      for (const { object, detail, expected } of rule.checkObjects?.(objects) ?? [])
+      for (const { object, detail, expected } of rule.checkObjects?.(this.#objects) ?? [])
         yield createViolation(rule, object, [{ text: detail, holds: [] }], { expected });
   }
 
@@ -163,8 +117,8 @@ export class ObjectCache {
     describe: (object: T, ref: ObjectRef) => Kept | undefined,
     onChange?: (after: Kept | undefined, before: Kept | undefined) => void,
   ): () => Kept[] {
-    const caches = kinds.map((kind) =>
-      this.#addCache<T, Kept>(kind, {
+    const caches = kinds.map((kind) => {
+      const cache = new UidCache<T, Kept>({
         keep: (object, before) => {
           const { namespace = '', name, creationTimestamp = '' } = object.metadata;
           const changedAt = before?.changedAt ?? (Date.parse(creationTimestamp) || 0);
@@ -176,15 +130,11 @@ export class ObjectCache {
           this.#hasChanged = true;
           onChange?.(after, before);
         },
-      }),
-    );
+      });
+      this.caches.set(kind, cache);
+      return cache;
+    });
     return () => caches.flatMap((cache) => cache.values());
-  }
-
-  #addCache<T extends KubeObject, Kept>(kind: string, options: CacheOptions<T, Kept>): UidCache<T, Kept> {
-    const cache = new UidCache(options);
-    this.caches.set(kind, cache);
-    return cache;
   }
 }
 
@@ -195,26 +145,18 @@ function identify(object: KubeObject): KubeObject {
     : { ...object, metadata: { ...object.metadata, uid: `${namespace}/${name || generateName}` } };
 }
 
-function describeAccount(
-  object: KubeObject & { automountServiceAccountToken?: boolean },
-  ref: ObjectRef,
-): Account {
+function describeAccount(object: KubeObject & V1ServiceAccount, ref: ObjectRef): Account {
   return { ...ref, automount: object.automountServiceAccountToken };
 }
 
 /** A namespace counts as being in itself, so that waivers and alerts by namespace reach it. */
-function describeNamespace(
-  { metadata: { name, labels, deletionTimestamp } }: KubeObject,
-  ref: ObjectRef,
-): Namespace {
+function describeNamespace({ metadata }: KubeObject, ref: ObjectRef): Namespace {
+  const { name, labels, deletionTimestamp } = metadata;
   const enforces = labels?.['pod-security.kubernetes.io/enforce'];
   return { ...ref, namespace: name, enforces, isTerminating: deletionTimestamp !== undefined };
 }
 
-interface RequestObject extends KubeObject {
-  spec: { request: string };
-  status?: { conditions?: { type: string }[] };
-}
+type RequestObject = KubeObject & Pick<V1CertificateSigningRequest, 'spec' | 'status'>;
 
 /** In DER: the identifier of "organisation", a string's tag and length, and its text. */
 // eslint-disable-next-line no-control-regex

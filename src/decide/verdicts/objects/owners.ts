@@ -1,13 +1,13 @@
+import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { KubeObject } from '../../../core/kube/api.js';
 import type { ObjectId } from '../../rules/cluster-objects.js';
 
 /** An object's word on who controls it. Anyone who makes an object may write anything there. */
-export type OwnerClaim = Pick<
-  NonNullable<KubeObject['metadata']['ownerReferences']>[number],
-  'kind' | 'name' | 'uid'
-> & {
+export interface OwnerClaim extends Pick<V1OwnerReference, 'kind' | 'name' | 'uid'> {
   readonly group: string;
-};
+  /** For a pod that has the label of our scans: their template. */
+  readonly scanOf?: string | undefined;
+}
 
 /** The kinds that have a pod template, with their API group and the kinds that they make. */
 export const controllerKinds = {

@@ -4,23 +4,27 @@ import type { ClusterObjects, Fault, ObjectId } from '../../rules/cluster-object
 import type { PodFacts } from '../../rules/pod-spec.js';
 import type { ObjectRule } from '../../rules/rule.js';
 import { objectRules } from '../../rules/rules.js';
+import type { OwnerClaim } from './owners.js';
 import { listGains, listHolds, pickSeverity, type PlacedFault, type Violation } from './violation.js';
 
 /** A top controller, or what stands in its place, with each different pod spec that it has. */
-export interface Workload<Kept extends Shape = Shape> extends ObjectId {
-  shapes: readonly Kept[];
+export interface Workload extends ObjectId {
+  shapes: readonly Shape[];
   /** When what is shown of it last changed. */
   decidedAt: number;
 }
 
+/** The pods, or the templates, of one workload that the rules cannot tell apart. */
 export interface Shape {
+  workload: Workload;
   /** A `copy` is the template of a ReplicaSet or a Job that has an owner. */
   readonly form: 'template' | 'copy' | 'pod';
   /** `PodFacts` in JSON, which takes half their memory. */
   readonly facts: string;
   /** Apart from the other facts, which a pod can then share with its template. */
   readonly hasAutomountedToken: boolean | undefined;
-  readonly claim: object | undefined;
+  /** While the owner that they name is not known to be real. */
+  claim: OwnerClaim | undefined;
   count: number;
   madeAt: number;
   /** When an edit of the template, or a debug container, made it hold more than before. Else 0. */
@@ -39,11 +43,12 @@ const forms = ['template', 'copy', 'pod'];
 
 /** Applies the rules to workloads. */
 export class PodJudge {
+  /** The accounts that turn automount off, as `namespace/name`. */
+  readonly withoutAutomount = new Set<string>();
   /** Few combinations of rules occur, so shapes share them. */
   readonly #verdicts = new Map<string, ReadonlyMap<ObjectRule, Severity>>();
 
   constructor(
-    private readonly automounts: (namespace: string, account: string) => boolean,
     private readonly isOwn: ClusterObjects['isOwn'],
     private readonly startedAt: number,
   ) {}
@@ -56,11 +61,11 @@ export class PodJudge {
       .sort((a, b) => forms.indexOf(a.form) - forms.indexOf(b.form));
     const isOwn = this.isOwn(workload);
     const mayBeRenamed = shapes.every(({ claim, madeAt }) => claim && madeAt < this.startedAt);
-    for (const shape of shapes) this.decide(workload, shape);
+    for (const shape of shapes) this.decide(shape);
 
     let checks: Check[] | undefined;
     const listFaults = (rule: ObjectRule): PlacedFault[] =>
-      (checks ??= shapes.map((shape) => this.#createCheck(workload, shape))).flatMap((check, index) =>
+      (checks ??= shapes.map((shape) => this.#createCheck(shape))).flatMap((check, index) =>
         shapes[0]?.form === 'template' && shapes[index]?.form !== 'template'
           ? check(rule).map(({ text, holds, severity }) => ({ text, holds, severity, isOfPods: true }))
           : check(rule),
@@ -89,7 +94,7 @@ export class PodJudge {
         name,
         subject: '',
         pods,
-        expected: (isOwn && this.#isExpected(workload, shapes, rule, severity)) || undefined,
+        expected: (isOwn && this.#isExpected(shapes, rule, severity)) || undefined,
         changedAt: Math.max(madeAt, grewAt),
         decidedAt,
         mayBeRenamed,
@@ -99,8 +104,8 @@ export class PodJudge {
     return violations;
   }
 
-  holdsMore(workload: ObjectId, shape: Shape, other: Shape, rules = podRules): boolean {
-    const [check, checkOther] = [this.#createCheck(workload, shape), this.#createCheck(workload, other)];
+  holdsMore(shape: Shape, other: Shape, rules = podRules): boolean {
+    const [check, checkOther] = [this.#createCheck(shape), this.#createCheck(other)];
     return rules.some((rule) => {
       const [faults, before] = [check(rule), checkOther(rule)];
       return (
@@ -120,26 +125,25 @@ export class PodJudge {
     const grave = podRules.filter(({ severity }) => severity === 'high');
     return (
       (wanted ?? []).every((name) => has?.includes(name)) &&
-      !this.holdsMore(workload, pod, template, grave) &&
-      !this.holdsMore(workload, template, pod, grave)
+      !this.holdsMore(pod, template, grave) &&
+      !this.holdsMore(template, pod, grave)
     );
   }
 
   /** Ours is what our template has. A sidecar may add to a lesser rule that the template breaks too, but to no grave one. */
-  #isExpected(workload: Workload, shapes: readonly Shape[], rule: ObjectRule, severity: Severity): boolean {
+  #isExpected(shapes: readonly Shape[], rule: ObjectRule, severity: Severity): boolean {
     const template = shapes.find(({ form }) => form === 'template');
     return shapes.every(
       (shape) =>
         !shape.breaks?.has(rule) ||
-        (shape.isAsOurs ||= template !== undefined && !this.holdsMore(workload, shape, template)) ||
-        (template?.breaks?.has(rule) &&
-          (severity !== 'high' || !this.holdsMore(workload, shape, template, [rule]))),
+        (shape.isAsOurs ||= template !== undefined && !this.holdsMore(shape, template)) ||
+        (template?.breaks?.has(rule) && (severity !== 'high' || !this.holdsMore(shape, template, [rule]))),
     );
   }
 
-  decide(workload: ObjectId, shape: Shape): void {
+  decide(shape: Shape): void {
     if (shape.breaks) return;
-    const check = this.#createCheck(workload, shape);
+    const check = this.#createCheck(shape);
     const broken = podRules.flatMap((rule) => {
       const faults = check(rule);
       return faults.length > 0 ? [[rule, pickSeverity(rule, faults)] as const] : [];
@@ -151,9 +155,9 @@ export class PodJudge {
     );
   }
 
-  #createCheck({ namespace }: ObjectId, { facts, hasAutomountedToken }: Shape): Check {
+  #createCheck({ workload: { namespace }, facts, hasAutomountedToken }: Shape): Check {
     const pod = Object.assign(JSON.parse(facts) as PodFacts, { hasAutomountedToken });
-    const place = { namespace, accountAutomounts: this.automounts(namespace, pod.account) };
+    const place = { namespace, accountAutomounts: !this.withoutAutomount.has(`${namespace}/${pod.account}`) };
     return (rule) => rule.checkPod?.(pod, place) ?? [];
   }
 }

@@ -1,7 +1,7 @@
 // The RBAC that Kubernetes, kubeadm and EKS make for themselves. Anyone can copy a label or a prefix, so the name,
 // the role, the subject and the rule that is broken must all match.
 import type { KubeObject } from '../../../core/kube/api.js';
-import type { Fault, ObjectId } from '../../rules/cluster-objects.js';
+import type { Binding, Fault, ObjectId } from '../../rules/cluster-objects.js';
 import type { ObjectRule } from '../../rules/rule.js';
 
 const controllerPrefix = 'system:controller:';
@@ -51,16 +51,11 @@ const installerBindings = new Set([
   'eks:addon-cluster-admin cluster-admin User:eks:addon-manager',
 ]);
 
-interface NamedBinding extends ObjectId {
-  readonly role: Omit<ObjectId, 'namespace'>;
-  readonly hasStockLabel: boolean;
-}
-
 export function hasStockLabel({ metadata }: KubeObject): boolean {
   return metadata.labels?.['kubernetes.io/bootstrapping'] === 'rbac-defaults';
 }
 
-export function isStockSubject(binding: NamedBinding, subject: string): boolean {
+export function isStockSubject(binding: Binding, subject: string): boolean {
   const [name, role] = [qualify(binding), qualify({ ...binding, ...binding.role })];
   if (installerBindings.has(`${name} ${role} ${subject}`)) return true;
   if (!binding.hasStockLabel || role !== name) return false;

@@ -1,11 +1,13 @@
 import type { Timings } from '../../../core/config/timings.js';
 import type { KubeObject } from '../../../core/kube/api.js';
+import { UidCache } from '../../../core/kube/uid-cache.js';
 import type { Clock } from '../../../core/model/clock.js';
 import { getOrInsert } from '../../../core/model/maps.js';
 import { scanLabel } from '../../../core/model/names.js';
 import type { ObjectId } from '../../rules/cluster-objects.js';
 import { describePod, type PodSpec } from '../../rules/pod-spec.js';
 import {
+  controllerKinds,
   findClaim,
   isControllerClaim,
   isWatchedKind,
@@ -21,45 +23,48 @@ export interface PodObject extends KubeObject {
   status?: { phase?: string };
 }
 
-export interface ControllerObject extends KubeObject {
+interface ControllerObject extends KubeObject {
   spec: { replicas?: number; template?: { spec: PodSpec }; jobTemplate?: { spec: ControllerObject['spec'] } };
   status?: { conditions?: { type: string; status: string }[] };
 }
 
-/** The pods, or the templates, of one workload that the rules cannot tell apart. */
-export interface ShapeGroup extends Shape {
-  workload: Workload<ShapeGroup>;
-  /** While the owner that they name is not known to be real. */
-  claim: PendingClaim | undefined;
-}
-
-interface PendingClaim extends OwnerClaim {
-  /** For a pod that has the label of our scans: their template. */
-  readonly scanOf?: string | undefined;
-}
-
-export interface Controller extends ObjectId {
+interface Controller extends ObjectId {
   /** Until `top` is known. */
   claim: OwnerClaim | undefined;
   /** What a person would edit, once that is known. It stays known when that is deleted. */
   top: ObjectId | undefined;
-  template: ShapeGroup | undefined;
+  template: Shape | undefined;
 }
 
 export interface WorkloadContext {
   readonly now: Clock;
   readonly timings: Pick<Timings, 'podOwnerWait' | 'podReplacementWait'>;
   readonly judge: PodJudge;
-  readonly findController: (claim: OwnerClaim) => Controller | undefined;
   /** For a Node or a custom resource. */
   readonly exists: (claim: OwnerClaim) => boolean;
 }
 
 /** Pods and templates, counted under their top controller. An owner counts only once it is known to be real. */
 export class Workloads {
-  readonly #workloads = new Map<string, Workload<ShapeGroup>>();
+  /** How often a workload has gained or lost a pod. */
+  recounts = 0;
+
+  readonly pods = new UidCache<PodObject, Shape>({
+    keep: (pod, before) => this.#keepPod(pod, before),
+    onChange: (_uid, after, before) => {
+      this.recounts++;
+      this.#recount(after, before);
+    },
+  });
+  /** By kind. */
+  readonly controllers = new Map(
+    Object.keys(controllerKinds).map((kind) => [kind, this.#cacheControllers(kind)]),
+  );
+  /** Deleted since `settle` was last called, by kind and UID. Their pods may yet be heard of. */
+  readonly #formerControllers = new Map<string, Controller>();
+  readonly #workloads = new Map<string, Workload>();
   /** The groups that `settle` must look at, with when each got its first member or lost its last. */
-  readonly #unsettled = new Map<ShapeGroup, number>();
+  readonly #unsettled = new Map<Shape, number>();
 
   constructor(private readonly context: WorkloadContext) {}
 
@@ -80,7 +85,17 @@ export class Workloads {
     return forms.includes('template') && !forms.includes('pod') ? 'resting' : undefined;
   };
 
-  keepPod(pod: PodObject, before: ShapeGroup | undefined): ShapeGroup | undefined {
+  #cacheControllers(kind: string): UidCache<ControllerObject, Controller> {
+    return new UidCache({
+      keep: (object, before) => this.#keepController(object, kind, before),
+      onChange: (uid, after, before) => {
+        this.#recount(after?.template, before?.template);
+        if (before && !after) this.#formerControllers.set(`${kind} ${uid}`, before);
+      },
+    });
+  }
+
+  #keepPod(pod: PodObject, before: Shape | undefined): Shape | undefined {
     if (pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed') return undefined;
     const { namespace = '', name, labels, creationTimestamp } = pod.metadata;
     const claim = findClaim(pod, 'Pod', pod.spec.nodeName);
@@ -99,7 +114,7 @@ export class Workloads {
     );
   }
 
-  keepController(object: ControllerObject, kind: string, before: Controller | undefined): Controller {
+  #keepController(object: ControllerObject, kind: string, before: Controller | undefined): Controller {
     const { namespace = '', name } = object.metadata;
     const [claim, self] = [findClaim(object, kind), nameOwnerless(object, kind)];
     const controller: Controller = { namespace, kind, name, claim, top: undefined, template: undefined };
@@ -136,7 +151,7 @@ export class Workloads {
   }
 
   /** Moves one pod or template from a group to another. */
-  recount(after: ShapeGroup | undefined, before: ShapeGroup | undefined): void {
+  #recount(after: Shape | undefined, before: Shape | undefined): void {
     if (after === before) return;
     if (after && after.count++ === 0) this.#unsettled.set(after, this.context.now());
     if (before && --before.count === 0) this.#unsettled.set(before, this.context.now());
@@ -162,6 +177,7 @@ export class Workloads {
       workload.decidedAt = group.workload.decidedAt = now;
       hasChanged = true;
     }
+    this.#formerControllers.clear();
     return hasChanged;
   }
 
@@ -182,12 +198,14 @@ export class Workloads {
   }
 
   #findOwner(claim: OwnerClaim, { namespace }: ObjectId): Controller | undefined {
-    const owner = isControllerClaim(claim) ? this.context.findController(claim) : undefined;
-    return owner?.namespace === namespace && owner.name === claim.name ? owner : undefined;
+    if (!isControllerClaim(claim)) return undefined;
+    const { kind, name, uid } = claim;
+    const owner = this.controllers.get(kind)?.get(uid) ?? this.#formerControllers.get(`${kind} ${uid}`);
+    return owner?.namespace === namespace && owner.name === name ? owner : undefined;
   }
 
   /** A group whose top controller is not real ends under the last owner that is. */
-  #confirmOwner(group: ShapeGroup, claim: PendingClaim, isOverdue: boolean): void {
+  #confirmOwner(group: Shape, claim: OwnerClaim, isOverdue: boolean): void {
     const { workload } = group;
     const top =
       this.#findTop(claim, workload) ?? (isOverdue ? this.#findScanTemplate(group, claim) : undefined);
@@ -200,7 +218,7 @@ export class Workloads {
   }
 
   /** A scan's pod outlives its Job, which an exporter that has just started never saw. A label alone is not believed. */
-  #findScanTemplate(group: ShapeGroup, { kind, scanOf }: PendingClaim): ObjectId | undefined {
+  #findScanTemplate(group: Shape, { kind, scanOf }: OwnerClaim): ObjectId | undefined {
     if (kind !== 'Job' || !scanOf) return undefined;
     const { namespace } = group.workload;
     const workload = this.#workloads.get(toKey({ namespace, kind: 'CronJob', name: scanOf }));
@@ -209,16 +227,12 @@ export class Workloads {
 
   #findGroup(
     owner: ObjectId,
-    {
-      form,
-      facts,
-      hasAutomountedToken,
-      claim,
-    }: Pick<ShapeGroup, 'form' | 'facts' | 'hasAutomountedToken' | 'claim'>,
+    shape: Pick<Shape, 'form' | 'facts' | 'hasAutomountedToken' | 'claim'>,
     { metadata }: KubeObject,
-    before: ShapeGroup | undefined,
-  ): ShapeGroup {
-    const isSame = (one: ShapeGroup): boolean =>
+    before: Shape | undefined,
+  ): Shape {
+    const { form, facts, hasAutomountedToken, claim } = shape;
+    const isSame = (one: Shape): boolean =>
       one.form === form &&
       one.facts === facts &&
       one.hasAutomountedToken === hasAutomountedToken &&
@@ -244,15 +258,16 @@ export class Workloads {
       isAsOurs: false,
     };
     // Left to the first evaluation, all workloads together would hold the event loop for seconds.
-    this.context.judge.decide(workload, group);
-    if (before && this.context.judge.holdsMore(workload, group, before)) group.grewAt = this.context.now();
+    this.context.judge.decide(group);
+    if (before && this.context.judge.holdsMore(group, before)) group.grewAt = this.context.now();
     // A push would reserve room for sixteen more, in each of many thousand workloads.
     workload.shapes = workload.shapes.concat(group);
     return group;
   }
 
-  #findWorkload({ namespace, kind, name }: ObjectId): Workload<ShapeGroup> {
-    return getOrInsert(this.#workloads, toKey({ namespace, kind, name }), () => ({
+  #findWorkload(id: ObjectId): Workload {
+    const { namespace, kind, name } = id;
+    return getOrInsert(this.#workloads, toKey(id), () => ({
       namespace,
       kind,
       name,
@@ -261,7 +276,7 @@ export class Workloads {
     }));
   }
 
-  #remove(group: ShapeGroup): void {
+  #remove(group: Shape): void {
     const { workload } = group;
     workload.shapes = workload.shapes.filter((one) => one !== group);
     if (workload.shapes.length === 0) this.#workloads.delete(toKey(workload));
