@@ -5,24 +5,23 @@ import { getErrorCode, getErrorMessage, UsageError } from '../../core/model/erro
 import { cut, pluralize, toOneLine } from '../../core/model/text.js';
 import { describeUnknownKey, findKey } from './waiver-schema.js';
 
-type Path = readonly PropertyKey[];
-export type Complain = (path: Path, message: string) => void;
+/** `path` leads to the fault, from what is being read. */
+export type Complain = (path: readonly PropertyKey[], message: string) => void;
 
-/** A list of the file, and where it stands. */
-interface EntryList {
-  readonly path: Path;
-  readonly entries: unknown[];
+/** For faults that involve several keys. `of` names the entry, as in ` of waiver "cni"`. */
+type CheckEntry = (entry: Record<string, unknown>, of: string, complain: Complain) => void;
+/** A mapping under the schema's spelling of its keys, and a way to complain in that spelling. */
+type Respelled = [known: Record<string, unknown>, complain: Complain];
+type Schemas = Record<string, z.ZodObject>;
+type Entries<Lists extends Schemas> = { [Key in keyof Lists]: z.output<Lists[Key]>[] };
+
+interface EntryFormat<Lists> {
+  /** The schema of each list's entries, by its key, which is a plural. A bare list is the first. */
+  readonly lists: Lists;
+  /** What stands under these keys is someone else's to read. */
+  readonly otherKeys?: readonly string[];
+  readonly check?: CheckEntry;
 }
-
-export interface EntryKind<Schema extends z.ZodObject> {
-  /** Its plural is the key of its list. */
-  readonly noun: string;
-  readonly schema: Schema;
-  /** For faults that involve several keys. `of` names the entry, as in ` of waiver "cni"`. */
-  check?(entry: Record<string, unknown>, of: string, complain: Complain): void;
-}
-
-type ReadEntries = <Schema extends z.ZodObject>(kind: EntryKind<Schema>) => z.output<Schema>[];
 
 const maxFaultsShown = 20;
 
@@ -41,27 +40,25 @@ export function readEntryText(path: string, noun: string, ifMissing = ''): Promi
   });
 }
 
-/**
- * A file that is wrong anywhere is refused whole, with a line for each fault. A bare list is of the first kind.
- * What stands under `otherKeys` is someone else's to read.
- */
-export function parseEntryFile<Result>(
+/** A file that is wrong anywhere is refused whole, with a line for each fault. */
+export function parseEntryFile<Lists extends Schemas>(
   text: string,
   source: string,
-  kinds: readonly [EntryKind<z.ZodObject>, ...EntryKind<z.ZodObject>[]],
-  build: (read: ReadEntries) => Result,
-  otherKeys: readonly string[] = [],
-): Result {
+  format: EntryFormat<Lists>,
+): Entries<Lists> {
   const file = parseYaml(text, source);
-  const faults: { path: Path; message: string }[] = [];
-  const complain: Complain = (path, message) => faults.push({ path, message });
-
-  const own = isMapping(file.value)
-    ? Object.fromEntries(Object.entries(file.value).filter(([key]) => !otherKeys.includes(key)))
-    : file.value;
-  const lists = findLists(own, kinds, complain);
-  const result = build((kind) => readEntries(lists[kinds.indexOf(kind)], kind, complain));
-  if (faults.length === 0) return result;
+  const faults: { path: readonly PropertyKey[]; message: string }[] = [];
+  const [known, complain] = findLists(file.value, format, (path, message) => faults.push({ path, message }));
+  const lists = Object.entries(format.lists).map(([key, schema]) => {
+    const entries = known[key] ?? [];
+    if (!Array.isArray(entries)) complain([key], `"${key}" must be a list. Start each entry with "- id:"`);
+    const kind = { noun: key.slice(0, -1), schema, check: format.check, ids: new Set<string>() };
+    const read = (Array.isArray(entries) ? entries : []).map((entry, index) =>
+      readEntry(entry, kind, (path, message) => complain([key, index, ...path], message)),
+    );
+    return [key, read] as const;
+  });
+  if (faults.length === 0) return Object.fromEntries(lists) as Entries<Lists>;
 
   const lines = faults
     .slice(0, maxFaultsShown)
@@ -75,85 +72,47 @@ export function parseEntryFile<Result>(
 
 function findLists(
   value: unknown,
-  kinds: readonly [EntryKind<z.ZodObject>, ...EntryKind<z.ZodObject>[]],
+  { lists, otherKeys }: EntryFormat<Schemas>,
   complain: Complain,
-): (EntryList | undefined)[] {
-  if (value === null || Array.isArray(value)) return [{ path: [], entries: value ?? [] }];
-  const [{ noun, schema }] = kinds;
-  if (!isMapping(value) || Object.keys(value).some((key) => findKey(key, Object.keys(schema.shape)))) {
-    complain(
-      [],
-      `this is not a list of ${noun}s. Start the file with "${noun}s:", and each ${noun} with "- id:"`,
-    );
-    return [];
-  }
-  const keys = kinds.map((kind) => `${kind.noun}s`);
-  const { known, written } = respell(value, keys, complain);
-  return keys.map((key) => {
-    const [path, entries] = [[written.get(key) ?? key], known[key] ?? []];
-    if (Array.isArray(entries)) return { path, entries };
-    complain(path, `"${key}" must be a list. Start each entry with "- id:"`);
-    return undefined;
-  });
+): Respelled {
+  const [first, { shape }] = Object.entries(lists)[0] as [string, z.ZodObject];
+  if (value === null || Array.isArray(value))
+    return [{ [first]: value }, (path, message) => complain(path.slice(1), message)];
+  const own = isMapping(value) && Object.entries(value).filter(([key]) => !otherKeys?.includes(key));
+  if (own && !own.some(([key]) => findKey(key, Object.keys(shape))))
+    return respell(own, Object.keys(lists), complain);
+  const hint = `Start the file with "${first}:", and each ${first.slice(0, -1)} with "- id:"`;
+  complain([], `this is not a list of ${first}. ${hint}`);
+  return [{}, complain];
 }
 
-function readEntries<Schema extends z.ZodObject>(
-  { path, entries }: EntryList = { path: [], entries: [] },
-  kind: EntryKind<Schema>,
-  complain: Complain,
-): z.output<Schema>[] {
-  const ids = new Set<string>();
-  const read = entries.map((entry, index) =>
-    readEntry(entry, kind, ids, (inner, message) => complain([...path, index, ...inner], message)),
-  );
-  return read.filter((entry) => entry !== undefined);
-}
-
-function readEntry<Schema extends z.ZodObject>(
+/** `ids` are those of the entries before it, and get its own. */
+function readEntry(
   entry: unknown,
-  kind: EntryKind<Schema>,
-  ids: Set<string>,
-  complain: Complain,
-): z.output<Schema> | undefined {
-  const { noun, schema } = kind;
-  if (!isMapping(entry)) {
-    complain([], `a ${noun} must have keys such as id and controls. Check the indentation`);
-    return undefined;
-  }
-  const { known, written } = respell(entry, Object.keys(schema.shape), complain);
+  { noun, schema, check, ids }: { noun: string; schema: z.ZodObject; check?: CheckEntry; ids: Set<string> },
+  complainOfEntry: Complain,
+): unknown {
+  if (!isMapping(entry))
+    return complainOfEntry([], `a ${noun} must have keys such as id and controls. Check the indentation`);
+  const [known, complain] = respell(Object.entries(entry), Object.keys(schema.shape), complainOfEntry);
   const id = typeof known.id === 'string' ? toOneLine(known.id) : '';
   const of = id === '' ? '' : ` of ${noun} "${cut(id, 60)}"`;
   if (id !== '' && ids.has(id))
-    complain(
-      [written.get('id') ?? 'id'],
-      `the id "${cut(id, 60)}" is taken. Give each ${noun} a name of its own`,
-    );
+    complain(['id'], `the id "${cut(id, 60)}" is taken. Give each ${noun} a name of its own`);
   ids.add(id);
-  kind.check?.(known, of, (path, message) =>
-    complain(
-      path.map((key) => written.get(String(key)) ?? key),
-      message,
-    ),
-  );
+  check?.(known, of, complain);
 
   const { data, error } = schema.safeParse(known);
-  for (const { path, message } of error?.issues ?? []) {
-    const [key = '', ...inner] = path;
-    const joint = message.startsWith('"') ? ':' : '';
-    complain([written.get(String(key)) ?? key, ...inner], `${String(key)}${of}${joint} ${message}`);
-  }
+  for (const { path, message } of error?.issues ?? [])
+    complain(path, `${String(path[0])}${of}${message.startsWith('"') ? ':' : ''} ${message}`);
   return data;
 }
 
-/** Gives the values under the schema's spelling of their keys. A mistyped key would widen a waiver: refuse it. */
-function respell(
-  mapping: Record<string, unknown>,
-  keys: readonly string[],
-  complain: Complain,
-): { known: Record<string, unknown>; written: Map<string, string> } {
+/** A mistyped key would widen a waiver, so it is refused. */
+function respell(entries: [string, unknown][], keys: readonly string[], complain: Complain): Respelled {
   const known: Record<string, unknown> = {};
-  const written = new Map<string, string>();
-  for (const [key, value] of Object.entries(mapping)) {
+  const written = new Map<PropertyKey, string>();
+  for (const [key, value] of entries) {
     const name = findKey(key, keys);
     if (name === undefined) complain([key], describeUnknownKey(key, keys));
     else if (written.has(name)) complain([key], `"${name}" is given twice. Keep one`);
@@ -162,7 +121,9 @@ function respell(
       written.set(name, key);
     }
   }
-  return { known, written };
+  const asWritten = (key: PropertyKey, depth: number): PropertyKey =>
+    (depth === 0 && written.get(key)) || key;
+  return [known, (path, message) => complain(path.map(asWritten), message)];
 }
 
 function isMapping(value: unknown): value is Record<string, unknown> {

@@ -4,9 +4,6 @@ import { parseEntryFile, type Complain } from './entry-file.js';
 import { findEndOfDay } from './expiry-date.js';
 import { reviewSchema, waiverSchema } from './waiver-schema.js';
 
-const waiverKind = { noun: 'waiver', schema: waiverSchema, check: checkScope };
-const reviewKind = { noun: 'review', schema: reviewSchema, check: checkScope };
-
 /** The chart's other values. A test holds them to its schema. */
 // prettier-ignore
 const chartKeys = [
@@ -20,33 +17,29 @@ const chartKeys = [
 
 /** Reads a waiver file, or a file of the chart's values. */
 export function parseWaivers(text: string, source: string): Decisions {
-  return parseEntryFile(
-    text,
-    source,
-    [waiverKind, reviewKind],
-    (read) => ({
-      waivers: read(waiverKind).map(toWaiver),
-      reviews: read(reviewKind).map(toReview),
-    }),
-    chartKeys,
-  );
+  const lists = { waivers: waiverSchema, reviews: reviewSchema };
+  const { waivers, reviews } = parseEntryFile(text, source, {
+    lists,
+    otherKeys: chartKeys,
+    check: checkScope,
+  });
+  return { waivers: waivers.map(toWaiver), reviews: reviews.map(toReview) };
 }
 
-function checkScope(known: Record<string, unknown>, of: string, complain: Complain): void {
-  if (known.rules !== undefined && known.controls !== undefined) {
+function checkScope(entry: Record<string, unknown>, of: string, complain: Complain): void {
+  const has = (key: string): boolean => entry[key] !== undefined;
+  if (has('rules') && has('controls'))
     complain(['rules'], `rules${of} cannot be combined with controls. Keep one, or write two entries`);
-  } else if (known.rules === undefined) {
-    if (known.controls === undefined)
-      complain(
-        [],
-        `controls${of} is missing. List ids or globs, like ["4.1.1", "4.2.*"], or give "rules" instead`,
-      );
-    if (known.benchmark === undefined && known.title === undefined)
-      complain(
-        [],
-        `benchmark${of} is missing. An id means different controls in different benchmarks: name one, like cis-1.12, or give a phrase from the control's title as "title"`,
-      );
-  }
+  if (!has('rules') && !has('controls'))
+    complain(
+      [],
+      `controls${of} is missing. List ids or globs, like ["4.1.1", "4.2.*"], or give "rules" instead`,
+    );
+  if (!has('rules') && !has('benchmark') && !has('title'))
+    complain(
+      [],
+      `benchmark${of} is missing. An id means different controls in different benchmarks: name one, like cis-1.12, or give a phrase from the control's title as "title"`,
+    );
 }
 
 function toWaiver({ id, reason, owner, expires, ...scope }: z.output<typeof waiverSchema>): Waiver {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { getErrorCode, getErrorMessage, UsageError } from '../../core/model/errors.js';
 import type { Decisions } from '../../core/model/waiver.js';
@@ -39,40 +40,33 @@ export async function readWaiverFile(path: string): Promise<WaiverFile> {
 
 /** Reads the file, and again whenever it changes. A version that is bad or missing leaves the last good one. */
 export async function followWaiverFile(path: string, options: FollowOptions): Promise<FollowedWaivers> {
+  const { signal, log, onChange } = options;
   const version = await readVersion(path);
-  let reloading = Promise.resolve();
-  const followed = {
-    ...(await readWaiverFile(path)),
-    lastReloadOk: true,
-    // One at a time, so that a slow read never lands on top of a newer one.
-    reload: (): Promise<void> =>
-      (reloading = reloading
-        .then(() => reread(path, followed, options))
-        .catch((error: unknown) => options.log.error({ err: error }, 'could not apply the waivers'))),
-  };
-  void poll(path, version, followed.reload, options.signal);
-  return followed;
-}
+  // One at a time, so that a slow read never lands on top of a newer one.
+  const inLine = pLimit(1);
+  const reload = (): Promise<void> =>
+    inLine(reread).catch((error: unknown) => log.error({ err: error }, 'could not apply the waivers'));
+  const followed: FollowedWaivers = { ...(await readWaiverFile(path)), lastReloadOk: true, reload };
 
-async function reread(
-  path: string,
-  followed: WaiverFile & { lastReloadOk: boolean; problem?: string },
-  { log, onChange }: FollowOptions,
-): Promise<void> {
-  const { text: textBefore, lastReloadOk: okBefore } = followed;
-  try {
-    const read = await readInWorker(path);
-    if (read.text.trim() === '' && followed.waivers.length + followed.reviews.length > 0) {
-      throw new UsageError(`${path} is empty, as if half written. To end every waiver, write "waivers: []".`);
+  async function reread(): Promise<void> {
+    const { text, lastReloadOk, waivers, reviews } = followed;
+    try {
+      const read = await readInWorker(path);
+      if (read.text.trim() === '' && waivers.length + reviews.length > 0)
+        throw new UsageError(
+          `${path} is empty, as if half written. To end every waiver, write "waivers: []".`,
+        );
+      Object.assign(followed, read.text === text ? {} : read, { lastReloadOk: true, problem: undefined });
+      log.info({ file: path, waivers: followed.waivers.length }, 'reloaded the waivers');
+    } catch (error) {
+      Object.assign(followed, { lastReloadOk: false, problem: getErrorMessage(error) });
+      log.error({ file: path }, `kept the last good waivers: ${getErrorMessage(error)}`);
     }
-    if (read.text !== textBefore) Object.assign(followed, read);
-    Object.assign(followed, { lastReloadOk: true, problem: undefined });
-    log.info({ file: path, waivers: followed.waivers.length }, 'reloaded the waivers');
-  } catch (error) {
-    Object.assign(followed, { lastReloadOk: false, problem: getErrorMessage(error) });
-    log.error({ file: path }, `kept the last good waivers: ${getErrorMessage(error)}`);
+    if (followed.text !== text || followed.lastReloadOk !== lastReloadOk) onChange();
   }
-  if (followed.text !== textBefore || followed.lastReloadOk !== okBefore) onChange();
+
+  void poll(path, version, reload, signal);
+  return followed;
 }
 
 async function readInWorker(path: string): Promise<WaiverFile> {
@@ -93,9 +87,8 @@ async function poll(
   signal: AbortSignal,
 ): Promise<void> {
   for (let seen = loaded; ;) {
-    await sleep(seen === loaded ? pollInterval : settleTime, undefined, { signal, ref: false }).catch(
-      () => {},
-    );
+    const wait = seen === loaded ? pollInterval : settleTime;
+    await sleep(wait, undefined, { signal, ref: false }).catch(() => {});
     const current = await readVersion(path);
     if (signal.aborted) return;
     if (current === seen && current !== loaded) {
