@@ -1,21 +1,26 @@
 import { stringify as formatToml } from 'smol-toml';
 import { stringify as formatYaml } from 'yaml';
+import { groupBy } from '../../core/model/maps.js';
 import { productName } from '../../core/model/names.js';
 import { cut, toOneLine, toPrintable } from '../../core/model/text.js';
 import { configKinds, kubeadmSections } from '../../decide/check/config-kinds.js';
 import type { Distribution, FixFormat } from './distributions.js';
-import type { FailingControl, FixPlan, SettingChange } from './plan.js';
+import type { ControlFix, Edit } from './plan.js';
 
-export interface FixText extends FixPlan {
+interface FixText {
   readonly format: FixFormat;
   readonly distribution: Distribution;
+  /** Each with its control's id, and its rule if it has one. */
+  readonly fixes: readonly (ControlFix & { readonly id: string; readonly rule?: string | undefined })[];
   /** Says which nodes the file is for. */
   readonly heading: string;
   /** What else its reader must know, a paragraph each. */
   readonly notes: readonly string[];
-  /** An entry of a waiver file, for the controls that cannot be fixed. */
-  readonly waiver: string;
+  /** Gives an entry of a waiver file, for the rules that cannot be fixed. */
+  readonly draftWaiver: (rules: string[]) => string;
 }
+
+type SettingChange = Pick<Edit, 'setting' | 'value' | 'isFlag'>;
 
 interface FileFormat {
   readonly extension: string;
@@ -24,6 +29,8 @@ interface FileFormat {
 }
 
 const width = 110;
+const unseenWarning =
+  'No scan has shown where these settings come from. Remove any of these flags from the kubelet, since they win over a file';
 /** Kubernetes reads YAML 1.1, in which a bare `on` is no text. */
 const yamlOptions = { version: '1.1', lineWidth: 0 } as const;
 
@@ -73,36 +80,51 @@ export const fileFormats: Record<FixFormat, FileFormat> = {
 };
 
 /** One valid file. What it does not fix stands below its settings, as comments. */
-export function formatFix(fix: FixText): string {
-  const { place, write } = fileFormats[fix.format];
-  const formatName = ({ id, rule }: FailingControl): string => `${id} ${rule?.name ?? ''}`;
-  const list = (heading: string, controls: readonly FailingControl[]): string[] =>
-    controls.length > 0
-      ? [formatComment(heading) + controls.map((one) => formatComment(formatName(one), 2)).join('')]
-      : [];
+export function formatFix({ format, distribution, fixes, heading, notes, draftWaiver }: FixText): string {
+  const { place, write } = fileFormats[format];
+  const changes = mergeEdits(fixes.flatMap(({ edits = [] }) => edits));
+  const fixed = fixes.filter(({ edits, steps }) => edits && !steps);
+  const byHand = fixes.filter(({ steps }) => steps);
+  const unfixable = fixes.filter(({ edits, steps }) => !edits && !steps);
+  const unseenFlags = fixes.flatMap(({ unseenFlag }) => unseenFlag ?? []).join(', ');
+  const formatName = ({ id, rule = '' }: (typeof fixes)[number]): string => `${id} ${rule}`;
+
   const above = [
-    formatComment(fix.heading),
+    formatComment(heading),
     formatComment(
-      fix.changes.length > 0 ? place(fix.distribution) : 'This file sets nothing. Read the comments below.',
+      changes.length > 0 ? place(distribution) : 'This file sets nothing. Read the comments below.',
     ),
-    ...list('This fixes:', fix.fixed),
   ];
-  const below = [
-    ...(fix.byHand.length > 0 ? [formatComment('These are left to you:')] : []),
-    ...fix.byHand.map(
-      ({ control, steps }) =>
-        formatComment(formatName(control)) + steps.map((step) => formatComment(step, 2)).join(''),
-    ),
-    ...list(`${fix.distribution.name} offers no setting for:`, fix.unfixable).map(
-      (names) =>
-        `${names}# To accept that, add this to the file of ${productName}'s waivers:\n` +
-        toPrintable(fix.waiver).replace(/[^\n]+/g, '# $&'),
-    ),
-    ...fix.notes.map((note) => formatComment(note)),
-  ];
-  const text = above.join('#\n') + write(fix.changes) + (below.length > 0 ? `\n${below.join('#\n')}` : '');
+  if (fixed.length > 0) above.push(formatList('This fixes:', fixed.map(formatName)));
+  const below = byHand.map((fix) => formatList(formatName(fix), fix.steps));
+  if (byHand.length > 0) below.unshift(formatComment('These are left to you:'));
+  if (unfixable.length > 0) {
+    const waiver = draftWaiver([...new Set(unfixable.flatMap(({ rule }) => rule ?? []))]);
+    below.push(
+      formatList(`${distribution.name} offers no setting for:`, unfixable.map(formatName)) +
+        `# To accept that, add this to the file of ${productName}'s waivers:\n` +
+        toPrintable(waiver).replace(/[^\n]+/g, '# $&'),
+    );
+  }
+  if (unseenFlags) below.push(formatComment(`${unseenWarning}: ${unseenFlags}.`));
+  below.push(...notes.map((note) => formatComment(note)));
+  const text = above.join('#\n') + write(changes) + (below.length > 0 ? `\n${below.join('#\n')}` : '');
   // In YAML 1.1 two of these end a comment, and no file may hold the others.
   return text.replace(/[\u2028\u2029\ufffe\uffff]/g, '\ufffd');
+}
+
+/** One change for each flag or field, however many controls are about it. */
+function mergeEdits(edits: readonly Edit[]): SettingChange[] {
+  const bySetting = groupBy(edits, ({ setting, isFlag }) => `${setting.program} ${setting.flag} ${isFlag}`);
+  return [...bySetting.values()].map((same) => {
+    const items = new Set(same.flatMap(({ items }) => items));
+    for (const { verb, value } of same) items[verb === 'remove' ? 'delete' : 'add'](value);
+    return { ...same[0], value: [...items].join(',') };
+  });
+}
+
+function formatList(heading: string, items: readonly string[] = []): string {
+  return formatComment(heading) + items.map((item) => formatComment(item, 2)).join('');
 }
 
 /** Text from a node cannot leave the comment. */

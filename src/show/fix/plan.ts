@@ -1,22 +1,12 @@
 import { posix } from 'node:path';
-import { groupBy } from '../../core/model/maps.js';
 import { productName } from '../../core/model/names.js';
-import type { Setting } from '../../decide/rules/facts.js';
 import { formatSetting } from '../../decide/rules/requirements.js';
-import type { Patch, SettingRule } from '../../decide/rules/rule.js';
+import type { Patch } from '../../decide/rules/rule.js';
+import { findSettingRule } from '../../decide/rules/rules.js';
 import { parseOrigin, type Origin } from '../../decide/sources/process.js';
+import type { FindingGroup, GroupedControl } from '../analysis/group-findings.js';
+import { getMark } from '../contract/words.js';
 import { dropInName, type Distribution, type FixFormat } from './distributions.js';
-
-/** A control that fails on some of the nodes that one file builds. */
-export interface FailingControl {
-  readonly id: string;
-  readonly title: string;
-  readonly rule: SettingRule | undefined;
-  /** Our own evidence, for each way in which it fails. Empty text stands for evidence that is not ours. */
-  readonly evidence: readonly string[];
-  /** The same for the nodes that pass, whose lists a new list must not cut short. */
-  readonly passingEvidence: readonly string[];
-}
 
 export interface FixTarget {
   readonly format: FixFormat;
@@ -25,53 +15,26 @@ export interface FixTarget {
   readonly isUnmet: (rule: string) => boolean;
 }
 
-export interface SettingChange {
-  readonly setting: Setting;
-  readonly value: string;
+export interface Edit extends Patch {
   readonly isFlag: boolean;
+  /** What a list has now, on any of the nodes. */
+  readonly items: readonly string[];
 }
 
-export interface FixPlan {
-  readonly changes: readonly SettingChange[];
-  /** The controls that pass once the changes are made. */
-  readonly fixed: readonly FailingControl[];
-  /** Each with the lines that tell a person what to do. */
-  readonly byHand: readonly { control: FailingControl; steps: readonly string[] }[];
-  /** The distribution has no setting for these. */
-  readonly unfixable: readonly FailingControl[];
-  /** The kubelet's flags that would win over the changes, where no scan has shown whether it has them. */
-  readonly unseenFlags: readonly string[];
-}
-
-interface ControlFix {
-  readonly edits?: readonly (Patch & Pick<SettingChange, 'isFlag'> & { items: readonly string[] })[];
+/** With neither `edits` nor `steps`, the distribution has no setting for the control. */
+export interface ControlFix {
+  readonly edits?: readonly Edit[];
+  /** The lines that tell a person what to do. Without them, the control passes once the edits are made. */
   readonly steps?: readonly string[];
+  /** The kubelet's flag that would win over the edits, where no scan has shown whether it has that. */
   readonly unseenFlag?: string | undefined;
 }
 
-/** Says of each control whether a file of this format fixes it, a person must, or nobody can. */
-export function planFix(controls: readonly FailingControl[], target: FixTarget): FixPlan {
-  const fixes = controls.map((control) => ({ control, ...planControl(control, target) }));
-  const edits = fixes.flatMap(({ edits = [] }) => edits);
-  const changes = [
-    ...groupBy(edits, ({ setting, isFlag }) => `${setting.program} ${setting.flag} ${isFlag}`),
-  ];
-  return {
-    changes: changes.map(([, same]) => {
-      const items = new Set(same.flatMap(({ items }) => items));
-      for (const { verb, value } of same) items[verb === 'remove' ? 'delete' : 'add'](value);
-      return { setting: same[0].setting, isFlag: same[0].isFlag, value: [...items].join(',') };
-    }),
-    fixed: fixes.filter(({ edits, steps }) => edits && !steps).map(({ control }) => control),
-    byHand: fixes.flatMap(({ control, steps }) => (steps ? { control, steps } : [])),
-    unfixable: fixes.filter(({ edits, steps }) => !edits && !steps).map(({ control }) => control),
-    unseenFlags: fixes.flatMap(({ unseenFlag }) => unseenFlag ?? []),
-  };
-}
-
-function planControl(control: FailingControl, target: FixTarget): ControlFix {
-  const { id, title, rule, evidence } = control;
+/** Says whether a file of this format fixes a control, a person must, or nobody can. */
+export function planFix(control: GroupedControl, target: FixTarget): ControlFix {
+  const { control: id, title, findings } = control;
   const { name, offers, placeFlags } = target.distribution;
+  const rule = findSettingRule(control.rule);
   if (!rule) return { steps: [title, `For kube-bench's remedy, run: ${productName} report --control ${id}`] };
   const { program, patch, first, needs, fix, reads } = rule;
   if (offers && program === 'kubelet') {
@@ -80,6 +43,7 @@ function planControl(control: FailingControl, target: FixTarget): ControlFix {
     if (offers !== 'bottlerocket' || !reads.some(({ bottlerocket }) => bottlerocket)) return {};
   }
 
+  const evidence = listEvidence(findings.filter(isFailure));
   const found = evidence.filter(Boolean).map((line) => `Found: ${line}`);
   const explain = (...steps: string[]): ControlFix => ({ steps: [...steps, ...found] });
   const keys = reads.flatMap(({ bottlerocket }) => (offers && bottlerocket) || []);
@@ -95,11 +59,25 @@ function planControl(control: FailingControl, target: FixTarget): ControlFix {
   if (program === 'kubelet') return planKubelet(patch, origins, target);
   // A file takes the place of the flag, and a list cannot be written anew without the items that it has.
   if (origins.some((origin) => (origin ? !origin.isFlag : patch.verb !== 'set'))) return explain(fix);
-  const passing = control.passingEvidence.map((line) => parseOrigin(patch.setting, line));
+  const others = listEvidence(findings.filter((finding) => !isFailure(finding)));
+  const passing = others.map((line) => parseOrigin(patch.setting, line));
   const items = [...origins, ...passing].flatMap(
     (origin) => (origin?.isFlag && origin.value?.split(',')) || [],
   );
   return { edits: [{ ...patch, isFlag: true, items: patch.verb === 'set' ? [] : items }] };
+}
+
+/** A FAIL whose audit looked in the wrong place says nothing of the setting. */
+export function isFailure(finding: FindingGroup): boolean {
+  return !finding.auditError && ['FAIL', 'WARN'].includes(getMark(finding));
+}
+
+/** Empty text stands for evidence that is not ours. */
+function listEvidence(findings: readonly FindingGroup[]): string[] {
+  const lines = findings.map(
+    ({ decidedBy, evidence }) => (decidedBy !== 'kube-bench' && evidence?.actual) || '',
+  );
+  return [...new Set(lines)];
 }
 
 /** A kubelet's flag wins over every file, so a setting that came from a flag is fixed in that flag. */
@@ -112,16 +90,12 @@ function planKubelet(
   const edits = [...places].map((isFlag) => ({ ...patch, isFlag, items: [] }));
   if (format === 'bottlerocket' && !patch.setting.bottlerocket) return {};
   const { setting, value } = patch;
-  const later = origins
-    .flatMap((origin) => origin?.file ?? [])
-    .filter((file) => isAppliedLater(file, format));
-  if (later.length > 0) {
-    const files = [...new Set(later)].join(' and ');
-    return {
-      steps: [
-        `Set ${formatSetting(setting)} to ${value} in ${files}, which the kubelet applies after this file.`,
-      ],
-    };
+  const later = new Set(
+    origins.map((origin) => origin?.file ?? '').filter((file) => isAppliedLater(file, format)),
+  );
+  if (later.size > 0) {
+    const place = `${[...later].join(' and ')}, which the kubelet applies after this file`;
+    return { steps: [`Set ${formatSetting(setting)} to ${value} in ${place}.`] };
   }
   const isSeen = format === 'bottlerocket' || origins.every((origin) => origin?.isFlag ?? origin?.file);
   if (format === 'nodeadm' || !places.has(true))
