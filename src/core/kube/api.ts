@@ -32,7 +32,8 @@ export interface Collection {
 
 export interface CallOptions {
   signal?: AbortSignal;
-  query?: Record<string, string>;
+  /** Empty values are left out. */
+  query?: Record<string, string | undefined>;
   /** For each try; 15 s unless given. */
   timeoutMs?: number;
   /** Further tries after a 429, a 5xx, a timeout or a broken connection; 4 unless given. */
@@ -41,8 +42,7 @@ export interface CallOptions {
   urgent?: boolean;
 }
 
-export interface ListOptions {
-  signal?: AbortSignal;
+export interface ListOptions extends Pick<CallOptions, 'signal' | 'retries'> {
   labelSelector?: string;
   fieldSelector?: string;
   /** The server sends each object's `metadata` alone. */

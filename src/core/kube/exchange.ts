@@ -10,7 +10,8 @@ import type { Purpose } from './failures.js';
 import { onAbort, throwIfAborted, type Signals } from './waiting.js';
 
 export interface Call extends CallOptions, Purpose {
-  readonly method: string;
+  /** GET unless given. */
+  readonly method?: string;
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string | undefined;
@@ -41,7 +42,7 @@ export async function exchange(
   throwIfAborted(signals);
   // The server may have a path of its own, as behind Rancher.
   const url = new URL(server + path);
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
   const body = call.body && JSON.stringify(call.body);
   const headers = {
     ...identity.headers,

@@ -1,11 +1,22 @@
 import { KubeError, type Collection, type KubeObject, type Watch, type WatchOptions } from './api.js';
-import { isRetryable } from './failures.js';
+import { createStatusError, isRetryable, type ApiStatus } from './failures.js';
 import type { ObjectSink } from './informer-cache.js';
-import { listInto } from './list.js';
+import { parseJsonOrNothing } from './json.js';
+import { buildCall, listInto } from './list.js';
 import type { Transport } from './transport.js';
-import { backoff, pause, throwIfAborted } from './waiting.js';
-import { watch } from './watch.js';
+import { backoff, isAborted, pause, throwIfAborted } from './waiting.js';
 
+type WatchEvent<T> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: T }
+  | { type: 'ERROR'; object: ApiStatus };
+
+/**
+ * The server promises no bookmarks, so the only sure sign of life is that it ends a watch when asked to.
+ * Short watches therefore bound how long a dead connection goes unnoticed.
+ */
+const minWatchSeconds = 25;
+const watchSpreadSeconds = 10;
+const watchGraceSeconds = 5;
 /** A watch that lasts this long was a good one, however it ends. */
 const steadyMs = 3000;
 
@@ -17,7 +28,6 @@ export function startInformer<T extends KubeObject>(
   options: WatchOptions,
 ): Watch {
   const signals = [options.signal, transport.closed];
-  const ended = (): boolean => signals.some((signal) => signal.aborted);
   let attempted = (): void => {};
   const state = {
     synced: false,
@@ -27,20 +37,15 @@ export function startInformer<T extends KubeObject>(
   /** Where the next watch starts; undefined when a list must come first. */
   let version: string | undefined;
 
+  function put(object: T): void {
+    throwIfAborted(signals);
+    callBack(() => cache.put(object));
+  }
+
   async function list(): Promise<string> {
     cache.beginList();
-    const listed = await listInto<T>(
-      transport,
-      collection,
-      { ...options, retries: 2 },
-      {
-        beginList: () => cache.beginList(),
-        put(object) {
-          throwIfAborted(signals);
-          callBack(() => cache.put(object));
-        },
-      },
-    );
+    const sink = { beginList: () => cache.beginList(), put };
+    const listed = await listInto(transport, collection, { ...options, retries: 2 }, sink);
     callBack(() => cache.endList());
     state.synced = true;
     state.error = undefined;
@@ -49,23 +54,44 @@ export function startInformer<T extends KubeObject>(
     return listed;
   }
 
+  /** A version is required: without one, the server waits for its watch cache to catch up with etcd, or refuses. */
+  async function watch(resourceVersion: string, onAccepted: () => void): Promise<void> {
+    const seconds = minWatchSeconds + Math.round(Math.random() * watchSpreadSeconds);
+    const query = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      resourceVersion,
+      timeoutSeconds: `${seconds}`,
+    };
+    const call = buildCall('watch', collection, options, query);
+    const timeoutMs = (seconds + watchGraceSeconds) * 1000;
+    const body = await transport.stream(call.path, { ...call, timeoutMs, retries: 0, urgent: true });
+    state.error = undefined;
+    onAccepted();
+    for await (const line of readLines(body)) {
+      throwIfAborted(signals);
+      const event = parseJsonOrNothing<WatchEvent<T>>(line);
+      if (!event?.object)
+        throw new KubeError(
+          `The watch of ${collection.plural} was garbled. Check any proxy before the API server.`,
+          0,
+        );
+      if (event.type === 'ERROR') throw createStatusError(call, event.object.code ?? 500, event.object);
+      version = event.object.metadata.resourceVersion;
+      if (event.type === 'DELETED') callBack(() => cache.delete(event.object));
+      else if (event.type !== 'BOOKMARK') put(event.object);
+    }
+  }
+
   async function run(): Promise<void> {
-    for (let failures = 0; !ended();) {
+    for (let failures = 0; !isAborted(signals);) {
       let watchingSince = Infinity;
       let failure: KubeError | undefined;
       try {
         version ??= await list();
-        const events = await watch<T>(transport, collection, version, options);
-        watchingSince = performance.now();
-        state.error = undefined;
-        for await (const { type, object } of events) {
-          throwIfAborted(signals);
-          version = object.metadata.resourceVersion;
-          if (type === 'DELETED') callBack(() => cache.delete(object));
-          else if (type !== 'BOOKMARK') callBack(() => cache.put(object));
-        }
+        await watch(version, () => (watchingSince = performance.now()));
       } catch (error) {
-        if (ended()) return;
+        if (isAborted(signals)) return;
         if (!(error instanceof KubeError)) throw error;
         failure = error;
         if (!canResume(error, watchingSince < Infinity)) version = undefined;
@@ -84,6 +110,18 @@ export function startInformer<T extends KubeObject>(
 
   void run().finally(attempted);
   return state;
+}
+
+/** Whole lines only: an event that was cut off comes again with the next watch. */
+async function* readLines(body: AsyncIterable<Uint8Array>): AsyncIterable<string> {
+  const decoder = new TextDecoder();
+  let unfinished = '';
+  for await (const chunk of body) {
+    const parts = decoder.decode(chunk, { stream: true }).split('\n');
+    parts[0] = unfinished + parts[0];
+    unfinished = parts.pop() ?? '';
+    yield* parts.filter(Boolean);
+  }
 }
 
 /** A server that was away may be back with a restored etcd, on which our version would wait for ever. */

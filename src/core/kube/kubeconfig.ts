@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { User } from '@kubernetes/client-node';
 import { decodeText } from '../model/encoding.js';
-import { getErrorCode, getErrorMessage, UsageError } from '../model/errors.js';
+import { getErrorCode, getErrorMessage, tryParse, UsageError } from '../model/errors.js';
 import { formatFirstFew, toOneLine } from '../model/text.js';
 import { KubeConfig, parseKubeconfig } from './client-node.js';
 import type { Exec } from './exec-plugin.js';
@@ -37,10 +37,8 @@ export async function readKubeconfig(files: string[], wanted: string | undefined
   const parts = await Promise.all(files.map(readOne));
   const where = `kubeconfig ${files.join(path.delimiter)}`;
   const contexts = parts.flatMap((part) => part.contexts);
-  const choices = `Choose one with --context: ${formatFirstFew(
-    contexts.map(({ name }) => name),
-    10,
-  )}.`;
+  const names = contexts.map(({ name }) => name);
+  const choices = `Choose one with --context: ${formatFirstFew(names, 10)}.`;
   const name = wanted ?? parts.find((part) => part.currentContext)?.currentContext;
   const context = contexts.find((candidate) => candidate.name === name);
   if (contexts.length === 0)
@@ -127,11 +125,7 @@ function covers(entry: string, url: URL): boolean {
   if (bits !== undefined) {
     const family = isIP(network) === 6 ? 'ipv6' : 'ipv4';
     const range = new BlockList();
-    try {
-      range.addSubnet(network, Number(bits), family);
-    } catch {
-      return false;
-    }
+    tryParse(() => range.addSubnet(network, Number(bits), family));
     return range.check(host, family);
   }
   const name = isIP(entry) ? entry : entry.replace(`:${url.port || 443}`, '').replace(/^\*\./, '.');

@@ -1,5 +1,6 @@
 import { hasStatus, KubeError, type Collection, type KubeObject, type ListOptions } from './api.js';
 import { buildPath } from './collections.js';
+import type { Call } from './exchange.js';
 import type { ObjectSink } from './informer-cache.js';
 import { readListPage, type ListMetadata } from './list-page.js';
 import type { Transport } from './transport.js';
@@ -44,16 +45,13 @@ export async function* listAll<T>(
 export async function listInto<T>(
   transport: Transport,
   collection: Collection,
-  options: ListOptions & { retries?: number },
+  options: ListOptions,
   sink: Pick<ObjectSink<T>, 'beginList' | 'put'>,
 ): Promise<string> {
   let isOver = false;
   const put = (item: T): void => (isOver ? undefined : sink.put(item));
 
-  function startPage(token: string): {
-    head: Promise<ListMetadata>;
-    whole: Promise<void>;
-  } {
+  function startPage(token: string): { head: Promise<ListMetadata>; whole: Promise<void> } {
     let onHead: (metadata: ListMetadata) => void = () => {};
     const early = new Promise<ListMetadata>((resolve) => (onHead = resolve));
     const page = listPage(transport, collection, options, token, () => put, onHead);
@@ -88,36 +86,30 @@ export async function listInto<T>(
 function listPage<T>(
   transport: Transport,
   collection: Collection,
-  options: ListOptions & { retries?: number },
+  options: ListOptions,
   token: string | undefined,
   begin: () => (item: T) => void,
   onHead?: (metadata: ListMetadata) => void,
 ): Promise<ListMetadata> {
-  const call = {
-    method: 'GET',
-    verb: 'list',
-    path: buildPath(collection),
-    query: {
-      ...pickSelectors(options),
-      limit: String(pageSize),
-      ...(token && { continue: token }),
-    },
-    accept: options.metadataOnly ? acceptMetadata('PartialObjectMetadataList') : undefined,
-    signal: options.signal,
-    retries: options.retries,
-    timeoutMs: 30_000,
-  };
-  return transport.read(call, (body) => readListPage(body, begin(), onHead));
+  const call = buildCall('list', collection, options, { limit: String(pageSize), continue: token });
+  return transport.read({ ...call, timeoutMs: 30_000 }, (body) => readListPage(body, begin(), onHead));
 }
 
-/** A server that cannot leave the rest out sends whole objects. */
-export function acceptMetadata(kind: string): string {
-  return `application/json;as=${kind};g=meta.k8s.io;v=v1, application/json`;
-}
-
-export function pickSelectors({ labelSelector, fieldSelector }: ListOptions): Record<string, string> {
+/** Lists and watches select their objects in the same way. */
+export function buildCall(
+  verb: 'list' | 'watch',
+  collection: Collection,
+  { labelSelector, fieldSelector, metadataOnly, signal, retries }: ListOptions,
+  query: Call['query'],
+): Call {
+  const kind = verb === 'list' ? 'PartialObjectMetadataList' : 'PartialObjectMetadata';
   return {
-    ...(labelSelector && { labelSelector }),
-    ...(fieldSelector && { fieldSelector }),
+    verb,
+    path: buildPath(collection),
+    query: { labelSelector, fieldSelector, ...query },
+    // A server that cannot leave the rest out sends whole objects.
+    accept: metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1, application/json` : undefined,
+    signal,
+    retries,
   };
 }

@@ -5,6 +5,7 @@ import { checkServerIdentity } from 'node:tls';
 import type { Cluster, User } from '@kubernetes/client-node';
 import { KubeConfig } from './client-node.js';
 import { createExecPlugin, type Exec } from './exec-plugin.js';
+import { readClaims } from './json.js';
 
 /** A kubeconfig's user, with the fields that client-node drops. */
 export interface WholeUser extends User {
@@ -84,8 +85,7 @@ function isOidc({ authProvider }: User): boolean {
 /** Never refreshed here: many issuers take a refresh token once, so kubectl would be left with a spent one. */
 function readIdToken({ authProvider }: User): string {
   const token = (authProvider as { config?: Record<string, string> }).config?.['id-token'];
-  const claims = Buffer.from(token?.split('.')[1] ?? '', 'base64url').toString();
-  const expiry = Number(/"exp"\s*:\s*(\d+)/.exec(claims)?.[1]);
+  const expiry = Number(readClaims<{ exp?: number }>(token ?? '')?.exp);
   if (token && !(expiry * 1000 <= Date.now())) return token;
   throw new Error(
     'the oidc id-token has expired. Run any kubectl command to renew it, or log in through an exec plugin such as kubelogin',

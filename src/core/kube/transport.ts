@@ -1,13 +1,14 @@
 import { TokenBucket } from 'limiter';
+import pLimit from 'p-limit';
 import { defaultTimings, type Timings } from '../config/timings.js';
-import { KubeError } from './api.js';
+import { KubeError, type KubeApi } from './api.js';
 import { keepCredentials, type RequestIdentity } from './credentials.js';
 import { exchange, StaleConnection, type ApiResponse, type Call } from './exchange.js';
 import { createConnectionError, createStatusError, isRetryable, parseStatus } from './failures.js';
 import { parseQuietly } from './json.js';
 import type { LocatedCluster } from './locate.js';
-import { createServerClock, type ServerClock } from './server-clock.js';
-import { abortable, backoff, pause, throwIfAborted, type Signals } from './waiting.js';
+import { createServerClock } from './server-clock.js';
+import { abortable, backoff, isAborted, pause, throwIfAborted, type Signals } from './waiting.js';
 
 export interface TransportOptions {
   qps: number;
@@ -18,17 +19,15 @@ export interface TransportOptions {
 }
 
 /** Requests that are authenticated, throttled, timed and retried. */
-export interface Transport {
-  readonly up: boolean | undefined;
-  readonly clock: ServerClock;
+export interface Transport extends Pick<KubeApi, 'up' | 'now' | 'clockSkew' | 'request' | 'close'> {
   readonly closed: AbortSignal;
   readonly maxBackoff: number;
-  json<T>(call: Call): Promise<T>;
-  /** Like `json`, but `read` takes the body as it comes, anew for each try. */
+  /** Like `request`, but `read` takes the body as it comes, anew for each try. */
   read<T>(call: Call, read: (body: AsyncIterable<Uint8Array>) => Promise<T>): Promise<T>;
-  stream(call: Call): Promise<AsyncIterable<Uint8Array>>;
-  close(): void;
+  stream(path: string, options?: Partial<Call>): Promise<AsyncIterable<Uint8Array>>;
 }
+
+const verbs: Record<string, string> = { POST: 'create', PUT: 'update' };
 
 export function createTransport(located: LocatedCluster, limits: TransportOptions): Transport {
   const { server } = located;
@@ -73,8 +72,7 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
         up = false;
         failure = createConnectionError(call, server, error);
       } finally {
-        if (answer || !signals.some((signal) => signal?.aborted))
-          limits.onRequest?.(call.verb, answer?.status ?? 0);
+        if (answer || !isAborted(signals)) limits.onRequest?.(call.verb, answer?.status ?? 0);
       }
 
       if (failure.status === 401 && !renewed) {
@@ -102,17 +100,26 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
     get up() {
       return up;
     },
-    clock,
+    now: clock.now,
+    get clockSkew() {
+      return clock.skew;
+    },
     closed: closing.signal,
     maxBackoff,
-    json: <T>(call: Call) =>
-      send(call, jsonHeaders, async (answer) => {
+    request<T>(method: string, path: string, options?: Partial<Call>) {
+      const call = { ...options, method, path, verb: verbs[method] ?? method.toLowerCase() };
+      return send(call, jsonHeaders, async (answer) => {
         const body = await answer.whole();
         return (body.length === 0 ? undefined : parseQuietly(body.toString())) as T;
-      }),
+      });
+    },
     read: (call, read) => send(call, jsonHeaders, (answer) => read(answer.chunks())),
-    stream: (call) =>
-      send(call, { accept: 'application/json, */*' }, (answer) => Promise.resolve(readChunks(answer, call))),
+    stream(path, options) {
+      const call = { verb: 'get', path, ...options };
+      return send(call, { accept: 'application/json, */*' }, (answer) =>
+        Promise.resolve(readChunks(answer, call)),
+      );
+    },
     close() {
       closing.abort(new KubeError(`The connection to ${server} was closed.`, 0, 'Closed'));
       identity?.agent.destroy();
@@ -122,32 +129,17 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
 
 /** Lets `burst` callers through at once and `qps` a second after that, in order. A caller that aborts uses no token. */
 export function createThrottle(qps: number, burst: number): (signals: Signals) => Promise<void> {
-  const bucket = new TokenBucket({ bucketSize: burst, tokensPerInterval: qps, interval: 'second' });
-  bucket.content = burst;
-  const waiting = new Set<() => void>();
-  let timer: NodeJS.Timeout | undefined;
+  const bucket = createFullBucket(qps, burst);
+  const inLine = pLimit(1);
 
-  function admit(): void {
-    clearTimeout(timer);
-    for (const resume of waiting) {
-      if (!bucket.tryRemoveTokens(1)) {
-        timer = setTimeout(admit, bucket.getWaitTime(1));
-        return;
-      }
-      waiting.delete(resume);
-      resume();
-    }
+  async function takeToken(signals: Signals): Promise<void> {
+    while (!isAborted(signals) && !bucket.tryRemoveTokens(1)) await pause(bucket.getWaitTime(1), ...signals);
   }
+  return (signals) => abortable(inLine(takeToken, signals), signals);
+}
 
-  return async (signals) => {
-    let resume = (): void => {};
-    const admitted = new Promise<void>((resolve) => (resume = resolve));
-    waiting.add(resume);
-    admit();
-    try {
-      await abortable(admitted, signals);
-    } finally {
-      if (waiting.delete(resume)) admit();
-    }
-  };
+export function createFullBucket(perSecond: number, burst: number): TokenBucket {
+  const bucket = new TokenBucket({ bucketSize: burst, tokensPerInterval: perSecond, interval: 'second' });
+  bucket.content = burst;
+  return bucket;
 }

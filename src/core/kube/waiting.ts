@@ -18,6 +18,10 @@ export function onAbort(signals: Signals, listener: (reason: Error) => void): ()
   return () => present.forEach((signal) => signal.removeEventListener('abort', abort));
 }
 
+export function isAborted(signals: Signals): boolean {
+  return signals.some((signal) => signal?.aborted);
+}
+
 export function throwIfAborted(signals: Signals): void {
   for (const signal of signals) signal?.throwIfAborted();
 }

@@ -12,3 +12,12 @@ export function getErrorMessage(error: unknown): string {
 export function getErrorCode(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
+
+/** Undefined where `parse` throws. */
+export function tryParse<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}

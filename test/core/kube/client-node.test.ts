@@ -11,7 +11,7 @@ import { kubeconfigText, mockServer } from './mock-server.js';
 const folder = tempFolder({ 'package.json': '{"type":"module"}' });
 for (const path of ['core', 'vendor']) cpSync(join('dist', path), join(folder, path), { recursive: true });
 mkdirSync(join(folder, 'node_modules'));
-for (const path of ['node_modules/limiter', 'node_modules/iconv-lite'])
+for (const path of ['node_modules/limiter', 'node_modules/p-limit', 'node_modules/iconv-lite'])
   symlinkSync(resolve(path), join(folder, path));
 const { connect } = await import(join(folder, 'core/kube/connect.js'));
 
