@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { TokenBucket } from 'limiter';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { defaultTimings, type Timings } from '../../core/config/timings.js';
 import type { KubeApi } from '../../core/kube/api.js';
+import { readClaims } from '../../core/kube/json.js';
+import { createFullBucket } from '../../core/kube/transport.js';
 import { abortable } from '../../core/kube/waiting.js';
 import { getErrorMessage } from '../../core/model/errors.js';
 import { productName } from '../../core/model/names.js';
@@ -57,7 +58,8 @@ export function createAccessCheck(options: {
   const users = cache<User>(recheckMs);
   const refused = cache<401 | 403>(refusalMs);
   const underWay = new Map<string, Promise<AccessDecision>>();
-  const budgets = { familiar: createReviewBudget(), strangers: createReviewBudget() };
+  const familiarBudget = createFullBucket(reviewsPerSecond, 3 * reviewsPerSecond);
+  const strangersBudget = createFullBucket(reviewsPerSecond, 3 * reviewsPerSecond);
   let quietUntil = 0;
 
   function unavailable(why: string): 503 {
@@ -75,16 +77,11 @@ export function createAccessCheck(options: {
     return status?.authenticated === true ? status.user : undefined;
   }
 
-  async function reviewAccess(
-    { username, uid, groups, extra }: User,
-    action: NonResourceAttributes,
-  ): Promise<boolean> {
+  async function reviewAccess(user: User, action: NonResourceAttributes): Promise<boolean> {
+    type Answer = { status?: { allowed?: boolean } };
+    const { username, uid, groups, extra } = user;
     const spec = { user: username, uid, groups, extra, nonResourceAttributes: action };
-    const { status } = await api.create<{ status?: { allowed?: boolean } }>(
-      accessReviews,
-      { spec },
-      promptly,
-    );
+    const { status } = await api.create<Answer>(accessReviews, { spec }, promptly);
     return status?.allowed === true;
   }
 
@@ -137,7 +134,7 @@ export function createAccessCheck(options: {
 
     const shared = underWay.get(key);
     if (shared) return shared;
-    const budget = familiar.has(identifyCaller(token)) ? budgets.familiar : budgets.strangers;
+    const budget = familiar.has(identifyCaller(token)) ? familiarBudget : strangersBudget;
     return budget.tryRemoveTokens(1)
       ? startReview(token, action, key)
       : unavailable(`More than ${reviewsPerSecond} unknown callers a second are asking.`);
@@ -156,29 +153,14 @@ function buildAttributes(method: string, path: string): NonResourceAttributes {
   };
 }
 
-function createReviewBudget(): TokenBucket {
-  const bucket = new TokenBucket({
-    bucketSize: 3 * reviewsPerSecond,
-    tokensPerInterval: reviewsPerSecond,
-    interval: 'second',
-  });
-  bucket.content = bucket.bucketSize;
-  return bucket;
-}
-
 /**
  * The same for a service account's tokens, so that a scraper whose token rotates during a flood is still
  * reviewed. The claim is not verified: it chooses a budget, and never admits.
  */
 function identifyCaller(token: string): string {
-  try {
-    const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as {
-      'kubernetes.io': { serviceaccount: { uid: string } };
-    };
-    return digest(`account ${claims['kubernetes.io'].serviceaccount.uid}`);
-  } catch {
-    return digest(token);
-  }
+  type Claims = { 'kubernetes.io'?: { serviceaccount?: { uid?: unknown } } };
+  const uid = readClaims<Claims>(token)?.['kubernetes.io']?.serviceaccount?.uid;
+  return digest(typeof uid === 'string' ? `account ${uid}` : token);
 }
 
 function digest(text: string): string {

@@ -26,20 +26,12 @@ export async function issueAuthority(key: KeyObject, period: ValidityPeriod): Pr
   const publicKey = exportPublicKey(key);
   const id = createHash('sha256').update(Buffer.from(publicKey.rawData)).digest('hex').slice(0, 8);
   const subject = `CN=${productName} CA ${id}`;
-  const certificate = await x509.X509CertificateGenerator.create({
-    ...period,
-    subject,
-    issuer: subject,
-    publicKey,
-    signingKey: await importSigningKey(key),
-    signingAlgorithm: algorithm,
-    extensions: [
-      new x509.BasicConstraintsExtension(true, 0, true),
-      new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
-      await x509.SubjectKeyIdentifierExtension.create(publicKey),
-    ],
-  });
-  return buildKeyPair(certificate, key);
+  const extensions = [
+    new x509.BasicConstraintsExtension(true, 0, true),
+    new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
+    await x509.SubjectKeyIdentifierExtension.create(publicKey),
+  ];
+  return issue(key, key, { ...period, subject, issuer: subject, extensions });
 }
 
 export async function issueServing(
@@ -47,42 +39,39 @@ export async function issueServing(
   names: readonly string[],
   period: ValidityPeriod,
 ): Promise<KeyPair> {
-  const key = generateKey();
   const issuer = new x509.X509Certificate(authority.cert);
   const issuerId = issuer.getExtension(x509.SubjectKeyIdentifierExtension)?.keyId;
+  const extensions = [
+    new x509.BasicConstraintsExtension(false, undefined, true),
+    new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+    new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
+    new x509.SubjectAlternativeNameExtension(
+      names.map((value): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value })),
+    ),
+    ...(issuerId ? [new x509.AuthorityKeyIdentifierExtension(issuerId)] : []),
+  ];
+  const subject = `CN=${productName}`;
+  return issue(generateKey(), authority.key, { ...period, subject, issuer: issuer.subjectName, extensions });
+}
+
+async function issue(
+  key: KeyObject,
+  issuerKey: KeyObject,
+  fields: Pick<x509.X509CertificateCreateWithKeyParams, 'subject' | 'issuer' | 'extensions'> & ValidityPeriod,
+): Promise<KeyPair> {
+  const pkcs8 = issuerKey.export({ type: 'pkcs8', format: 'der' });
   const certificate = await x509.X509CertificateGenerator.create({
-    ...period,
-    subject: `CN=${productName}`,
-    issuer: issuer.subjectName,
+    ...fields,
     publicKey: exportPublicKey(key),
-    signingKey: await importSigningKey(authority.key),
+    signingKey: await webcrypto.subtle.importKey('pkcs8', pkcs8, algorithm, false, ['sign']),
     signingAlgorithm: algorithm,
-    extensions: [
-      new x509.BasicConstraintsExtension(false, undefined, true),
-      new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
-      new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
-      new x509.SubjectAlternativeNameExtension(
-        names.map((value): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value })),
-      ),
-      ...(issuerId ? [new x509.AuthorityKeyIdentifierExtension(issuerId)] : []),
-    ],
   });
-  return buildKeyPair(certificate, key);
-}
-
-function exportPublicKey(key: KeyObject): x509.PublicKey {
-  return new x509.PublicKey(createPublicKey(key).export({ type: 'spki', format: 'der' }));
-}
-
-function importSigningKey(key: KeyObject): Promise<webcrypto.CryptoKey> {
-  return webcrypto.subtle.importKey('pkcs8', key.export({ type: 'pkcs8', format: 'der' }), algorithm, false, [
-    'sign',
-  ]);
-}
-
-function buildKeyPair(certificate: x509.X509Certificate, key: KeyObject): KeyPair {
   return {
     cert: `${certificate.toString('pem')}\n`,
     key: key.export({ type: 'pkcs8', format: 'pem' }).toString(),
   };
+}
+
+function exportPublicKey(key: KeyObject): x509.PublicKey {
+  return new x509.PublicKey(createPublicKey(key).export({ type: 'spki', format: 'der' }));
 }
