@@ -1,7 +1,7 @@
 import bytes from 'bytes';
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
-import { getErrorMessage } from '../model/errors.js';
+import { getErrorMessage, tryParse } from '../model/errors.js';
 import { splitList } from '../model/globs.js';
 import { parseSelector } from '../model/selector.js';
 
@@ -146,10 +146,7 @@ export const addressOrOff = parsed(
   'an address such as 127.0.0.1:9981, or off',
 );
 
-export const timezone = parsed((value) => {
-  try {
-    return new Intl.DateTimeFormat('en', { timeZone: value }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
-}, 'a time zone such as UTC or Europe/Berlin');
+export const timezone = parsed(
+  (value) => tryParse(() => new Intl.DateTimeFormat('en', { timeZone: value }).resolvedOptions().timeZone),
+  'a time zone such as UTC or Europe/Berlin',
+);

@@ -30,6 +30,7 @@ export interface YamlDocument {
 
 const maxAliases = 10_000;
 
+const useFewerAliases = 'Write it with fewer aliases.';
 const quoteIt = 'Put the value in quotes';
 const hints: Partial<Record<ErrorCode, string>> = {
   BAD_ALIAS: quoteIt,
@@ -55,7 +56,24 @@ export function* parseYamlDocuments(
   const createComposer = (): Composer => new Composer({ stringKeys: true, uniqueKeys: false, ...options });
   const lists = new LongLists(createComposer);
 
-  for (const document of createComposer().compose(parseTokens(text, source, maxDepth, lines, lists))) {
+  /** The library has no limit of depth. It catches a full stack, but V8 can abort the process before it does. */
+  function* parseTokens(): Generator<CST.Token> {
+    const parser = new Parser(lines.addNewLine);
+    let aliases = 0;
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      lists.drain(parser.stack.at(-1));
+      if (parser.stack.length > maxDepth)
+        throw new UsageError(
+          `${source} nests over ${maxDepth} levels deep. Check that it is the right file.`,
+        );
+      if (lexeme.startsWith('*') && ++aliases > maxAliases)
+        throw new UsageError(`${source} has over ${formatNumber(maxAliases)} aliases. ${useFewerAliases}`);
+    }
+    yield* parser.end();
+  }
+
+  for (const document of createComposer().compose(parseTokens())) {
     lists.restore(document);
     const { contents, errors, warnings } = document;
     // An unknown tag would swallow a value that starts with "!", such as the selector !spot.
@@ -94,31 +112,8 @@ export function toPlainValue(
   try {
     return document.toJS({ maxAliasCount: maxAliases, reviver });
   } catch (error) {
-    throw new UsageError(`${source}: ${toOneLine(getErrorMessage(error))}. Write it with fewer aliases.`);
+    throw new UsageError(`${source}: ${toOneLine(getErrorMessage(error))}. ${useFewerAliases}`);
   }
-}
-
-/** The library has no limit of depth. It catches a full stack, but V8 can abort the process before it does. */
-function* parseTokens(
-  text: string,
-  source: string,
-  maxDepth: number,
-  lines: LineCounter,
-  lists: LongLists,
-): Generator<CST.Token> {
-  const parser = new Parser(lines.addNewLine);
-  let aliases = 0;
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    lists.drain(parser.stack.at(-1));
-    if (parser.stack.length > maxDepth)
-      throw new UsageError(`${source} nests over ${maxDepth} levels deep. Check that it is the right file.`);
-    if (lexeme.startsWith('*') && ++aliases > maxAliases)
-      throw new UsageError(
-        `${source} has over ${formatNumber(maxAliases)} aliases. Write it with fewer aliases.`,
-      );
-  }
-  yield* parser.end();
 }
 
 function findOffset(document: Document, path: readonly PropertyKey[]): number {

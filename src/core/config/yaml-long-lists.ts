@@ -7,13 +7,10 @@ const batchSize = 50;
  * text. So the finished items of a long block list are composed early, and put back once their document is whole.
  */
 export class LongLists {
-  readonly #createComposer: () => Composer;
   /** By the offset at which their list begins. */
   readonly #batches = new Map<number, Document.Parsed[]>();
 
-  constructor(createComposer: () => Composer) {
-    this.#createComposer = createComposer;
-  }
+  constructor(private readonly createComposer: () => Composer) {}
 
   /** Takes the token that is being parsed. The parser may still change the last two items of a list. */
   drain(token: CST.Token | undefined): void {
@@ -21,7 +18,7 @@ export class LongLists {
     const value = { ...token, items: token.items.splice(0, batchSize) };
     const batches = this.#batches.get(token.offset) ?? [];
     batches.push(
-      ...this.#createComposer().compose([{ type: 'document', offset: value.offset, start: [], value }]),
+      ...this.createComposer().compose([{ type: 'document', offset: value.offset, start: [], value }]),
     );
     this.#batches.set(token.offset, batches);
   }

@@ -45,8 +45,8 @@ export function pickRecipe({ templateHash, nodeTargetsOnly }: Recipe): Recipe {
   return { templateHash, ...(nodeTargetsOnly && { nodeTargetsOnly }) };
 }
 
-interface Run extends Recipe {
-  /** The same for everyone who saw this run. */
+export interface Run extends Recipe {
+  /** The same for everyone who saw this run, so that two processes that read the same Job store it once. */
   readonly run: string;
 }
 

@@ -1,36 +1,27 @@
 /** The causes that a writer puts on record when it finds the archive, its clock or its key amiss. */
-export const breakCauses = ['damaged', 'lost', 'clock', 'unsigned'] as const;
-export type BreakCause = (typeof breakCauses)[number];
+const breakWords = {
+  damaged: 'a segment of the archive is damaged',
+  lost: 'segments of the archive are missing',
+  clock: "the exporter's clock was wrong",
+  unsigned: 'an exporter started without the signing key',
+};
+export type BreakCause = keyof typeof breakWords;
 
 /** Why the archive knows nothing of a time. */
-export const gapCauses = [
-  ...([
-    'not_running',
-    'overflow',
-    'two_writers',
-    'before_archive',
-    'after_archive',
-    'nodes_unknown',
-  ] as const),
-  ...breakCauses,
-];
-export type GapCause = (typeof gapCauses)[number];
-
-export const gapWords: Record<GapCause, string> = {
+export const gapWords = {
   not_running: 'no exporter was running, or one ended before it could write',
   overflow: 'the archive was unreachable for longer than changes could be held in memory',
   two_writers: 'two exporters wrote at once, and one gave way',
   before_archive: 'the archive had not begun, or has been pruned',
   after_archive: 'nothing later has been archived',
   nodes_unknown: "the cluster's nodes could not be listed",
-  damaged: 'a segment of the archive is damaged',
-  lost: 'segments of the archive are missing',
-  clock: "the exporter's clock was wrong",
-  unsigned: 'an exporter started without the signing key',
+  ...breakWords,
 };
+export type GapCause = keyof typeof gapWords;
+export const gapCauses = Object.keys(gapWords) as GapCause[];
 
 export function isBreakCause(cause: GapCause | undefined): cause is BreakCause {
-  return breakCauses.includes(cause as BreakCause);
+  return cause !== undefined && cause in breakWords;
 }
 
 export interface ArchiveGap {

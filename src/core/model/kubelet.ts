@@ -1,19 +1,5 @@
-/** Whether a node's scan holds its running kubelet's settings, and if not, why. */
-export const kubeletAnswers = [
-  'confirmed',
-  'not_asked',
-  'refused',
-  'unauthenticated',
-  'disabled',
-  'failing',
-  'unreachable',
-  'untrusted',
-  'unreadable',
-] as const;
-export type KubeletAnswer = (typeof kubeletAnswers)[number];
-export type Unconfirmed = Exclude<KubeletAnswer, 'confirmed'>;
-
-export const unconfirmedWords: Record<Unconfirmed, { cause: string; cure: string }> = {
+/** Why a node's scan does not hold its running kubelet's settings. */
+export const unconfirmedWords = {
   not_asked: {
     cause: 'the scan did not ask the kubelet',
     cure: "Upgrade the chart or run bootstrap again. For a saved file, add the kubelet's /configz reply to it.",
@@ -47,3 +33,7 @@ export const unconfirmedWords: Record<Unconfirmed, { cause: string; cure: string
     cure: "Check that scanner.kubeletPort is the kubelet's port.",
   },
 };
+export type Unconfirmed = keyof typeof unconfirmedWords;
+
+export const kubeletAnswers = ['confirmed', ...(Object.keys(unconfirmedWords) as Unconfirmed[])] as const;
+export type KubeletAnswer = (typeof kubeletAnswers)[number];

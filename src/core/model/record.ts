@@ -1,4 +1,4 @@
-import type { Answers, Recipe, ScanFailure } from './attempt.js';
+import type { GoodRun, Run, ScanFailure } from './attempt.js';
 import type { Control } from './control.js';
 import type { ObjectChecks, Offender, OffenderId } from './offender.js';
 import type { Outcome, Result } from './result.js';
@@ -28,23 +28,17 @@ export interface Update {
   readonly results?: readonly Result[];
 }
 
-export interface Scan extends Recipe {
-  /** Identifies the run, so that two processes that read the same Job store it once. */
-  readonly run: string;
-  readonly at: number;
+export interface Scan extends Omit<GoodRun, 'results'> {
   /** When this node was first scanned. */
   readonly firstAt: number;
-  readonly image: string;
   readonly outcomes: readonly Outcome[];
-  readonly answers?: Answers;
   /** Of the rules that judged it. Absent before record format 3. */
   readonly rulesVersion?: number;
   /** By index into `outcomes`: since when each failing control has been failing. */
   readonly failingSince: Readonly<Record<number, number>>;
 }
 
-export interface FailedAttempt extends ScanFailure, Recipe {
-  readonly run: string;
+export interface FailedAttempt extends ScanFailure, Run {
   readonly at: number;
   /** Failures in a row. */
   readonly count: number;

@@ -1,6 +1,6 @@
 // Which offenders, or entries about them, a bounded list keeps.
 import { compareText } from './control.js';
-import { getOrInsert, groupBy } from './maps.js';
+import { getOrInsert } from './maps.js';
 import { severities, type Offender } from './offender.js';
 
 /** Make one by naming its fields: V8 gives each spread of an offender a hidden class of its own. */
@@ -102,11 +102,10 @@ function isAlike(a: Urgency, b: Urgency): boolean {
 }
 
 function shareRoom(buckets: readonly UrgencyBucket[], limit: number): void {
-  const rank = ({ urgency: { standing, severity } }: UrgencyBucket): number =>
-    standings.indexOf(standing) * severities.length + severities.indexOf(severity);
-  const byRank = groupBy(buckets, rank);
   const listLevels = (standing: Urgency['standing']): UrgencyBucket[][] =>
-    severities.map((_, index) => byRank.get(standings.indexOf(standing) * severities.length + index) ?? []);
+    severities.map((severity) =>
+      buckets.filter(({ urgency }) => urgency.standing === standing && urgency.severity === severity),
+    );
   const taken = new Map<string, number>();
   let free = limit;
 

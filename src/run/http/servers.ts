@@ -2,6 +2,7 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Context, Middleware } from 'koa';
 import type { Logger } from 'pino';
+import type { Options } from '../../core/config/options.js';
 import type { Address } from '../../core/config/values.js';
 import { getErrorCode } from '../../core/model/errors.js';
 import { requireSameOrigin } from '../../show/api/same-origin.js';
@@ -13,16 +14,13 @@ import { listen, type HttpListener } from './listen.js';
 import { loadLazily, refuse, requireAccess, route } from './middleware.js';
 import { buildProfileRoutes } from './profiles.js';
 
-export interface ServerOptions {
-  listen: Address;
-  uiListen: Address | 'off';
+export interface ServerOptions extends Pick<Options, 'listen' | 'uiListen' | 'profiling'> {
   /** Host names under which profiles may be asked for, besides localhost and IP addresses. */
   uiHosts?: readonly string[];
   scrape: Pick<Scrape, 'body'>;
   ready(): boolean;
   /** Loads the page and the API. */
   ui: () => Promise<Middleware>;
-  profiling: boolean;
   /** For `listen` only. */
   certificates?: Certificates;
   /** Guards all of `listen` but the probes, which then serves the page and the API too. */
@@ -95,7 +93,7 @@ async function listenForPage(address: Address, middleware: Middleware[], log: Lo
 }
 
 /** Writes the body's own chunks, with no copy. Only a client that refuses gzip costs work, off the main thread. */
-export function sendScrape(ctx: Context, { gzip, plainLength }: ScrapeBody): void {
+function sendScrape(ctx: Context, { gzip, plainLength }: ScrapeBody): void {
   const compressed = ctx.acceptsEncodings('gzip', 'identity') === 'gzip';
   const { res } = ctx;
   ctx.respond = false;

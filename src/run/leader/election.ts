@@ -67,14 +67,14 @@ export function joinElection(options: ElectionOptions): Election {
   let written: Lease | undefined;
   let requested: ScanRequest | undefined;
   let objectsSeenAt = 0;
-  const expiry = watchExpiry(leaseSeconds * 1000, options.defers ? standInDelay : 0);
+  const isFree = watchExpiry(leaseSeconds * 1000, options.defers ? standInDelay : 0);
 
   // The identity alone would not do: two processes may have been given the same one.
   const isOurs = ({ spec }: Lease): boolean =>
     spec?.holderIdentity === identity && spec.acquireTime === acquireTime;
 
   function mayTake(lease: Lease): boolean {
-    if (!expiry.isFree(lease, performance.now())) return false;
+    if (!isFree(lease, performance.now())) return false;
     return !(options.defers && wasHeldByReplica(lease)) || (options.mayStandIn?.() ?? true);
   }
 

@@ -4,8 +4,8 @@ import { watchExpiry } from '../../../src/run/leader/lease.js';
 const held = (renewTime) => ({ spec: { holderIdentity: 'pod', leaseDurationSeconds: 15, renewTime } });
 const handedOver = { spec: { renewTime: 'b' } };
 const answers = (deferMs, ...looks) => {
-  const expiry = watchExpiry(15_000, deferMs);
-  return looks.map(([lease, seconds]) => expiry.isFree(lease, seconds * 1000));
+  const isFree = watchExpiry(15_000, deferMs);
+  return looks.map(([lease, seconds]) => isFree(lease, seconds * 1000));
 };
 
 test('a daemon that defers lets replicas go first after a leader that it saw at work', (t) => {
