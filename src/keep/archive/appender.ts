@@ -33,13 +33,6 @@ export interface AppenderParts {
   readonly now: Clock;
 }
 
-export type SegmentFields = Pick<UnsealedHeader, 'kind' | 'cause' | 'journal' | 'part'>;
-
-/** The chain's end, with what is wrong there. */
-export interface CheckedEnd extends ChainEnd {
-  readonly fault?: 'damaged' | 'lost' | undefined;
-}
-
 /** A smaller step of the clock is absorbed. */
 export const maxClockStep = 60_000;
 /** A clock that nothing else speaks for must have run this long before it voids anything. */
@@ -59,7 +52,8 @@ export class Appender {
     this.#parts = parts;
   }
 
-  async findEnd(): Promise<CheckedEnd> {
+  /** The chain's end, with what is wrong there. */
+  async findEnd(): Promise<ChainEnd & { fault?: 'damaged' | 'lost' | undefined }> {
     const written = this.#written;
     const isInPlace = await this.#isInPlace();
     if (isInPlace && this.#isAtEnd) return { last: written };
@@ -75,7 +69,7 @@ export class Appender {
   /** False where another writer was quicker. Only a gap with `isRewind` may end before it begins. */
   async append(
     { last, damaged }: ChainEnd,
-    fields: SegmentFields,
+    fields: Pick<UnsealedHeader, 'kind' | 'cause' | 'journal' | 'part'>,
     span: { from: number; until: number; isRewind?: boolean },
     body: Buffer = Buffer.alloc(0),
   ): Promise<boolean> {

@@ -60,8 +60,11 @@ export const recordSchema = storedRecordSchema.omit({ format: true }).extend({
 });
 
 const names = z.array(text).optional();
-const subject = z.object({
+const decision = z.object({
   id: text,
+  reason: text,
+  expires: text,
+  endsAt: time,
   scope: z.object({
     controls: names,
     rules: names,
@@ -77,15 +80,12 @@ const subject = z.object({
     subjects: names,
   }),
 });
-const waiver = subject.extend({ reason: text, owner: text, expires: text, endsAt: time });
-const review = subject.extend({
+const waiver = decision.extend({ owner: text });
+const review = decision.extend({
   verdict: z.enum(['pass', 'fail', 'not-applicable']),
-  reason: text,
   evidence: text.optional(),
   reviewer: text,
   reviewed: text,
-  expires: text,
-  endsAt: time,
 });
 
 export const settingsSchema = z.object({

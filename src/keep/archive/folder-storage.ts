@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { link, mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ExpectedError, getErrorCode, getErrorMessage } from '../../core/model/errors.js';
+import { writeAtomically } from '../store/atomic-file.js';
 import type { ObjectStorage } from './object-storage.js';
 
 export function createFolderStorage(root: string): ObjectStorage {
@@ -29,18 +29,13 @@ function listNames(folder: string): Promise<string[]> {
   });
 }
 
-/** A link, unlike a rename, fails where the name is taken. */
 async function createWhole(path: string, bytes: Buffer): Promise<boolean> {
-  const partial = join(dirname(path), `.${randomBytes(6).toString('hex')}.partial`);
   await mkdir(dirname(path), { recursive: true, mode: 0o750 });
   try {
-    await writeFile(partial, bytes, { mode: 0o440, flag: 'wx', flush: true });
-    await link(partial, path);
+    await writeAtomically(path, bytes, 0o440, link);
   } catch (error) {
     if (getErrorCode(error) === 'EEXIST') return false;
     throw error;
-  } finally {
-    await rm(partial, { force: true });
   }
   // Records leave the store on the strength of this, so the name too must survive a loss of power.
   const folder = await open(dirname(path));

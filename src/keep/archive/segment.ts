@@ -40,8 +40,6 @@ export interface ArchiveSegment {
   readonly signed: string;
 }
 
-export type SegmentFault = 'changed' | 'newer';
-
 export function encodeSegment(fields: UnsealedHeader, body: Buffer, key: KeyObject | undefined): Buffer {
   const header = { format: archiveFormat, ...fields, body: sha256(body) };
   const signature = key && sign(null, Buffer.from(JSON.stringify(header)), key).toString('base64');
@@ -51,7 +49,7 @@ export function encodeSegment(fields: UnsealedHeader, body: Buffer, key: KeyObje
   ]);
 }
 
-export function decodeSegment(path: string, bytes: Buffer): ArchiveSegment | SegmentFault {
+export function decodeSegment(path: string, bytes: Buffer): ArchiveSegment | 'changed' | 'newer' {
   try {
     const line = bytes.subarray(opening.length + 4, opening.length + 4 + bytes.readUInt16LE(opening.length));
     const member = buildStoredMember(line);

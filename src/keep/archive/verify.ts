@@ -8,11 +8,11 @@ import { createNoArchiveError, findSpan, listArchive } from './listing.js';
 import type { ObjectStorage } from './object-storage.js';
 import { parseNumber, type ArchiveSegment } from './segment.js';
 
-export interface ArchiveFault extends Omit<ChainBreak, 'cause'> {
+interface ArchiveFault extends Omit<ChainBreak, 'cause'> {
   readonly cause: BreakCause | 'forged' | 'overwritten' | 'mixed';
 }
 
-export interface Verified {
+interface Verified {
   /** The chain is checked from here. Before it, pruning has begun. Undefined where no segment is sound. */
   readonly first: ArchiveSegment | undefined;
   readonly last: ArchiveSegment | undefined;

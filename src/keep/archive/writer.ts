@@ -9,7 +9,7 @@ import { Journal, type Draft, type JournalSource, type Receipt } from './journal
 import type { ChainEnd } from './listing.js';
 import { formatDay, type ArchiveSegment } from './segment.js';
 
-export interface WriterParts extends Omit<JournalSource, 'onNoted'>, AppenderParts {
+interface WriterParts extends Omit<JournalSource, 'onNoted'>, AppenderParts {
   readonly log: Logger;
   /** The most that may wait to be written, in compressed bytes. */
   readonly maxPendingBytes?: number;

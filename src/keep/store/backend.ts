@@ -21,8 +21,8 @@ export interface Backend {
     key: string,
     replace: (current: RecordDocument | undefined) => Replacement | Promise<Replacement>,
   ): Promise<void>;
-  /** Undefined unless the record still holds this run. */
-  evidence(key: string, run: string): Buffer | undefined;
+  /** A way back to a stored document's evidence that takes little memory. It may give undefined once another run has replaced it. */
+  holdEvidence(key: string, document: RecordDocument): () => Buffer | undefined;
   fits?(document: RecordDocument): boolean;
 }
 

@@ -8,15 +8,10 @@ import { memoize } from '../../core/model/maps.js';
 import { anchorName, productName, recordLabel } from '../../core/model/names.js';
 import type { Anchor } from './anchor.js';
 import { historyKey, type Backend, type Replacement } from './backend.js';
-import { findCrc, readRun, type RecordDocument } from './record-format.js';
+import type { RecordDocument } from './record-format.js';
 
 interface RecordMap extends KubeObject {
   binaryData?: Record<string, string>;
-}
-
-interface PackedEvidence {
-  readonly run?: string | undefined;
-  readonly packed?: string | undefined;
 }
 
 const historyLabel = `${productName}/history`;
@@ -34,30 +29,11 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
   const prefix = `${cronjob}-result-`;
   const historyName = `${cronjob}-${historyKey}`;
   const toName = (key: string): string => (key === historyKey ? historyName : prefix + key);
-  // Held compressed, about 2 KB a node: a report would otherwise cost a request for each.
-  const evidence = new Map<string, PackedEvidence>();
-  // The store hears of another process's write after this backend, and may still need the evidence of before.
-  let replaced: (PackedEvidence & { key: string }) | undefined;
-  // The watch brings back what was just written, whose head need not be unpacked to learn its run.
-  let sent: { key: string; crc: number; run: string | undefined } | undefined;
   // The read before a scan also serves the write after it. If it is outdated by then, the write conflicts.
   const lastRead = new LRUCache<string, { object: RecordMap | undefined }>({ max: 500 });
 
-  function open(key: string, object: RecordMap): RecordDocument {
-    const document = unpackAll(object);
-    replaced = { ...evidence.get(key), key };
-    if (key === historyKey) return document;
-    const isEcho = sent?.key === key && sent.crc === findCrc(document, 'head');
-    evidence.set(key, {
-      run: isEcho ? sent?.run : readRun(document),
-      packed: object.binaryData?.[evidenceKey],
-    });
-    return document;
-  }
-
   async function write(key: string, current: RecordMap | undefined, next: Replacement): Promise<boolean> {
     const { resourceVersion } = current?.metadata ?? {};
-    if (next === 'remove') evidence.delete(key);
     if (next === 'remove') return !current || api.remove(collection, toName(key), { resourceVersion });
     if (!next) return true;
     const object = {
@@ -73,16 +49,13 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
       },
       binaryData: { [headKey]: pack(next.head), [evidenceKey]: pack(next.evidence) },
     };
-    const run = readRun(next);
-    sent = { key, crc: findCrc(next, 'head'), run };
     try {
       await (current ? api.replace(collection, object) : api.create(collection, object));
+      return true;
     } catch (error) {
       if (hasStatus(error, 409) || (current && hasStatus(error, 404))) return false;
       throw error;
     }
-    evidence.set(key, { run, packed: object.binaryData[evidenceKey] });
-    return true;
   }
 
   async function loadLabelled(
@@ -92,10 +65,7 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
     const labelSelector = `${label}=${cronjob}`;
     const reportObject = (name: string, object: RecordMap | undefined): void => {
       const key = name === historyName ? historyKey : name.slice(prefix.length);
-      if (name !== toName(key)) return;
-      report(key, object && open(key, object));
-      // Only now, since the evidence of a deleted record may have to be written back.
-      if (!object) evidence.delete(key);
+      if (name === toName(key)) report(key, object && unpackAll(object));
     };
     if (!follow) {
       for await (const object of api.list<RecordMap>(collection, { labelSelector, signal })) {
@@ -131,7 +101,7 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
     async read(key) {
       const object = await api.get<RecordMap>(collection, toName(key));
       lastRead.set(key, { object });
-      return object && open(key, object);
+      return object && unpackAll(object);
     },
 
     async modify(key, replace) {
@@ -149,10 +119,10 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
       );
     },
 
-    evidence(key, run) {
-      const held = [evidence.get(key), replaced?.key === key ? replaced : undefined];
-      const found = held.find((one) => one?.run === run);
-      return found && unpack(found.packed);
+    // Held compressed, about 2 KB a node: a report would otherwise cost a request for each.
+    holdEvidence(_key, document) {
+      const packed = document.packedEvidence ?? pack(document.evidence);
+      return () => unpack(packed);
     },
 
     fits: ({ head, evidence }) =>
@@ -167,6 +137,7 @@ function unpackAll({ binaryData = {} }: RecordMap): RecordDocument {
   let head: Buffer | undefined;
   return {
     crcs: { head: readTrailer(binaryData[headKey] ?? '').crc, evidence: readTrailer(packed).crc },
+    packedEvidence: packed,
     get head() {
       return (head ??= unpack(binaryData[headKey]));
     },

@@ -79,8 +79,10 @@ export function createDirBackend(folder: string, log: Logger): Backend {
       }
     },
 
-    evidence: (key, run) =>
-      withRecord(key, (document) => (document && readRun(document) === run ? document.evidence : undefined)),
+    holdEvidence(key, document) {
+      const run = readRun(document);
+      return () => withRecord(key, (now) => (now && readRun(now) === run ? now.evidence : undefined));
+    },
   };
 }
 

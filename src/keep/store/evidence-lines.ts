@@ -2,28 +2,11 @@ import type { Control, ControlId } from '../../core/model/control.js';
 import { noEvidence, type Evidence, type Result } from '../../core/model/result.js';
 import { cut } from '../../core/model/text.js';
 
-type EvidenceLine = [
-  benchmark: string,
-  target: string,
-  id: string,
-  actual: string,
-  expected: string,
-  reason: string,
-  audit: string,
-];
-
+/** A line is the three texts that name a control, and the four of its evidence. */
 export function encodeEvidence(results: readonly Result[]): Buffer {
-  return encode(
-    results.map(({ control: { benchmark, target, id }, evidence: { actual, expected, reason, audit } }) => [
-      benchmark,
-      target,
-      id,
-      actual,
-      expected,
-      reason,
-      audit,
-    ]),
-  );
+  const toLine = ({ control, evidence: { actual, expected, reason, audit } }: Result): string =>
+    `${formatOpening(control)}${JSON.stringify([actual, expected, reason, audit]).slice(1)}\n`;
+  return Buffer.from(results.map(toLine).join(''));
 }
 
 /** Parses only the lines that are asked for. */
@@ -37,9 +20,8 @@ export function openEvidence(lines: Buffer): (control: Control) => Evidence {
     if (start === -1) return noEvidence;
     position = lines.indexOf('\n', start);
     try {
-      const [, , , actual, expected, reason, audit] = JSON.parse(
-        lines.toString('utf8', start, position),
-      ) as EvidenceLine;
+      const line = JSON.parse(lines.toString('utf8', start, position)) as string[];
+      const [actual = '', expected = '', reason = '', audit = ''] = line.slice(3);
       return { actual, expected, reason, audit };
     } catch {
       return noEvidence;
@@ -50,18 +32,9 @@ export function openEvidence(lines: Buffer): (control: Control) => Evidence {
 /** Cuts each text to `length`, and drops all at 0. */
 export function shedEvidence(lines: Buffer, length: number): Buffer {
   const kept = length === 0 ? [] : lines.toString().split('\n').filter(Boolean);
-  return encode(
-    kept.map(
-      (line) =>
-        (JSON.parse(line) as EvidenceLine).map((text, index) =>
-          index < 3 ? text : cut(text, length),
-        ) as EvidenceLine,
-    ),
-  );
-}
-
-function encode(lines: EvidenceLine[]): Buffer {
-  return Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+  const shorten = (line: string): string[] =>
+    (JSON.parse(line) as string[]).map((text, index) => (index < 3 ? text : cut(text, length)));
+  return Buffer.from(kept.map((line) => `${JSON.stringify(shorten(line))}\n`).join(''));
 }
 
 /** Cannot occur within a text, where quotes are escaped. */

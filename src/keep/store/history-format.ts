@@ -7,7 +7,7 @@ import {
   changeSchema,
   controlRefSchema,
   flag,
-  offenderSchema,
+  namedOffenderSchema,
   status,
   text,
   time,
@@ -36,9 +36,7 @@ const baselineSchema = z.object({
 export const episodeSchema = z.object({
   group: text,
   control: index,
-  offender: offenderSchema
-    .pick({ namespace: true, kind: true, name: true, subject: true, severity: true })
-    .optional(),
+  offender: namedOffenderSchema.optional(),
   status,
   openedAt: time,
   regressed: flag,
@@ -112,16 +110,13 @@ export function decodeHistory({ head }: RecordDocument): History | Unreadable {
   try {
     const json = JSON.parse(head.toString().split('\n', 1).join()) as { format: number };
     if (json.format > historyFormat) return 'newer';
-    const { controls, pools, episodes, changes, departures, relabelled, completeSince, loggedUntil } =
-      historySchema.parse(json);
+    const { format: _, controls, pools, episodes, changes, departures, ...rest } = historySchema.parse(json);
     const toControl = (at = -1): ControlRef => {
       if (!controls[at]) throw new Error('a control is not in the list');
       return controls[at];
     };
     return {
-      ...(relabelled && { relabelled }),
-      ...(completeSince && { completeSince }),
-      ...(loggedUntil && { loggedUntil }),
+      ...rest,
       ...(departures && {
         departures: departures.map((one) => ({ ...one, controls: one.controls.map(toControl) })),
       }),

@@ -7,6 +7,9 @@ import { historyKey, type Backend } from './backend.js';
 import { decodeHistory, encodeHistory } from './history-format.js';
 import { findCrc, type RecordDocument } from './record-format.js';
 
+/** `lost`: deleted or damaged in the store. `unsaved`: changed here, and not yet written. */
+export type HistoryState = 'stored' | 'lost' | 'unsaved' | 'newer';
+
 interface KeeperParts {
   readonly backend: Backend;
   readonly log: Logger;
@@ -19,8 +22,7 @@ interface KeeperParts {
 export class HistoryKeeper {
   readonly #parts: KeeperParts;
   #history = noHistory;
-  /** `lost`: deleted or damaged in the store. `unsaved`: changed here, and not yet written. */
-  #state: 'stored' | 'lost' | 'unsaved' | 'newer' = 'stored';
+  #state: HistoryState = 'stored';
   /** Spares parsing what this process has just read or written. */
   #storedCrc: number | undefined;
   /** Of the write under way, which the watch may bring back before its answer comes. */
@@ -34,8 +36,8 @@ export class HistoryKeeper {
     return this.#history;
   }
 
-  get pending(): 'lost' | 'unsaved' | undefined {
-    return this.#state === 'lost' || this.#state === 'unsaved' ? this.#state : undefined;
+  get state(): HistoryState {
+    return this.#state;
   }
 
   observe(document: RecordDocument | undefined): void {

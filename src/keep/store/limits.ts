@@ -5,24 +5,24 @@ import type { Outcome } from '../../core/model/result.js';
 import { formatNumber } from '../../core/model/text.js';
 import type { Backend } from './backend.js';
 import { shedEvidence } from './evidence-lines.js';
-import type { RecordWithEvidence } from './pending-write.js';
 import { encodeRecord, type RecordDocument } from './record-format.js';
 
 const sheddingSteps = [2048, 256, 0];
 
 /** Each control costs memory and some ten series. All of kube-bench's own benchmarks for one cluster have a few hundred. */
-export const maxControls = 5000;
+const maxControls = 5000;
 
 export const tooLargeToStore = `The result does not fit in a ConfigMap, even without its evidence. Shorten the benchmark's texts, or use --store dir.`;
 export const tooManyControls = `With this result the nodes would report more than ${formatNumber(maxControls)} different controls. Give the nodes the same benchmark, with the same ids.`;
 
 /** Sheds evidence, never statuses. Undefined where that is not enough. */
 export function truncateToFit(
-  { record, evidence }: RecordWithEvidence,
+  record: NodeRecord,
+  evidence: Buffer,
   backend: Backend,
 ): RecordDocument | undefined {
   const fits = (document: RecordDocument): boolean => backend.fits?.(document) ?? true;
-  let document = encodeRecord(record, evidence());
+  let document = encodeRecord(record, evidence);
   if (!fits({ head: document.head, evidence: Buffer.alloc(0) })) return undefined;
   for (const length of sheddingSteps) {
     if (fits(document)) return document;

@@ -1,5 +1,5 @@
 import type { Backend } from './backend.js';
-import { readRun, type RecordDocument } from './record-format.js';
+import type { RecordDocument } from './record-format.js';
 
 /** For commands that answer from their input alone, and leave nothing on disk. */
 export function createMemoryBackend(description: string): Backend {
@@ -13,9 +13,6 @@ export function createMemoryBackend(description: string): Backend {
       if (next === 'remove') documents.delete(key);
       else if (next) documents.set(key, next);
     },
-    evidence(key, run) {
-      const document = documents.get(key);
-      return document && readRun(document) === run ? document.evidence : undefined;
-    },
+    holdEvidence: (_key, document) => () => document.evidence,
   };
 }

@@ -10,7 +10,7 @@ import {
   outcomesSchema,
   recordFormat,
   storedRecordSchema,
-  type StoredRecord,
+  type StoredScan,
 } from './record-schema.js';
 
 /** A record as bytes. A backend may put off unpacking either part until it is read. */
@@ -21,6 +21,8 @@ export interface RecordDocument {
   readonly evidence: Buffer;
   /** The parts' checksums, where they are known without unpacking. */
   readonly crcs?: { readonly head: number; readonly evidence: number };
+  /** The evidence as the backend has it, where that is packed. */
+  readonly packedEvidence?: string;
 }
 
 export function findCrc(document: RecordDocument, part: 'head' | 'evidence'): number {
@@ -34,26 +36,22 @@ export function encodeRecord(
   evidence: Buffer,
 ): RecordDocument {
   const controls = JSON.stringify(scan?.outcomes.map(({ control }) => control) ?? []);
+  // `readRun` counts on the run to come first.
+  const encodeScan = ({ run, outcomes, ...fields }: Scan): StoredScan => ({
+    run,
+    ...fields,
+    controlsHash: hashText(controls),
+    evidenceCrc: crc32(evidence),
+    statuses: outcomes.map(({ status }) => status),
+    auditErrors: outcomes.flatMap(({ auditError }, index) => (auditError ? [index] : [])),
+    verdicts: encodeVerdicts(outcomes),
+  });
   const summary = {
     format: recordFormat,
     node,
     uid,
     group,
-    scan: scan && {
-      run: scan.run,
-      at: scan.at,
-      firstAt: scan.firstAt,
-      image: scan.image,
-      ...pickRecipe(scan),
-      answers: scan.answers,
-      rulesVersion: scan.rulesVersion,
-      controlsHash: hashText(controls),
-      evidenceCrc: crc32(evidence),
-      statuses: scan.outcomes.map(({ status }) => status),
-      auditErrors: scan.outcomes.flatMap(({ auditError }, index) => (auditError ? [index] : [])),
-      verdicts: encodeVerdicts(scan.outcomes),
-      failingSince: scan.failingSince,
-    },
+    scan: scan && encodeScan(scan),
     attempt,
     changes,
     objects,
@@ -73,7 +71,7 @@ export function encodeLines(...lines: string[]): Buffer {
 }
 
 /** The run of a record's good scan, without reading the rest. */
-export function readRun({ head }: Pick<RecordDocument, 'head'>): string | undefined {
+export function readRun({ head }: RecordDocument): string | undefined {
   const [, quoted] = /"scan":\{"run":("(?:[^"\\]|\\.)*")/.exec(head.toString('utf8', 0, 4096)) ?? [];
   return quoted && (JSON.parse(quoted) as string);
 }
@@ -101,8 +99,6 @@ export function decodeRecord(document: RecordDocument, catalog: Catalog): NodeRe
     return 'damaged';
   }
 }
-
-type StoredScan = NonNullable<StoredRecord['scan']>;
 
 function decodeScan(scan: StoredScan, controlsLine: Buffer, catalog: Catalog): Scan {
   const { run, at, firstAt, image, answers, rulesVersion, failingSince } = scan;

@@ -23,13 +23,16 @@ export const controlSchema = named.extend({
   remediation: text,
 });
 
-export const offenderSchema = z.object({
+export const namedOffenderSchema = z.object({
   namespace: text,
   kind: text,
   name: text,
   subject: text,
-  rule: text,
   severity: z.enum(['high', 'medium', 'low']),
+});
+
+export const offenderSchema = namedOffenderSchema.extend({
+  rule: text,
   detail: text,
   pods: z.number(),
   firstSeen: time,
@@ -61,15 +64,7 @@ export const changeSchema = z.discriminatedUnion('kind', [
   step.extend({ kind: z.enum(['regressed', 'mended', 'changed']), newNode: flag }),
   step.extend({
     kind: z.literal('offender'),
-    offender: offenderSchema.pick({
-      namespace: true,
-      kind: true,
-      name: true,
-      subject: true,
-      severity: true,
-      detail: true,
-      firstSeen: true,
-    }),
+    offender: namedOffenderSchema.extend({ detail: text, firstSeen: time }),
   }),
   z.object({
     kind: z.literal('benchmark'),
@@ -123,30 +118,26 @@ const attemptSchema = run.extend({
   incompleteCount: z.number(),
 });
 
+const storedScanSchema = scanSchema.extend({
+  controlsHash: text,
+  evidenceCrc: z.number(),
+  // Checked by `outcomesSchema`, once for all the nodes that have the same.
+  statuses: z.unknown(),
+  auditErrors: z.unknown(),
+  verdicts: z.unknown().optional(),
+});
+export type StoredScan = z.infer<typeof storedScanSchema>;
+
 export const storedRecordSchema = z.object({
   format: z.literal([1, 2, recordFormat]),
   node: text,
   uid: text,
   group: text.optional(),
-  scan: z
-    .preprocess(
-      migrateScan,
-      scanSchema.extend({
-        controlsHash: text,
-        evidenceCrc: z.number(),
-        // Checked by `outcomesSchema`, once for all the nodes that have the same.
-        statuses: z.unknown(),
-        auditErrors: z.unknown(),
-        verdicts: z.unknown().optional(),
-      }),
-    )
-    .optional(),
+  scan: z.preprocess(migrateScan, storedScanSchema).optional(),
   attempt: attemptSchema.optional(),
   changes: z.array(changeSchema),
   objects: objectsSchema.optional(),
 });
-
-export type StoredRecord = z.infer<typeof storedRecordSchema>;
 
 /** A type at every depth, with optional fields made required, so that a missing one is a difference. */
 export type Fields<T> = T extends readonly (infer Item)[]

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
-import type { Clock } from '../../core/model/clock.js';
+import { isFuture, type Clock } from '../../core/model/clock.js';
 import type { Control } from '../../core/model/control.js';
 import { getErrorMessage } from '../../core/model/errors.js';
 import type { History } from '../../core/model/history.js';
@@ -12,9 +13,8 @@ import { replacedEvidence, type Evidence, type Outcome, type ReadEvidence } from
 import { historyKey, recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
 import { encodeEvidence, openEvidence } from './evidence-lines.js';
-import { HistoryKeeper } from './history-keeper.js';
+import { HistoryKeeper, type HistoryState } from './history-keeper.js';
 import { ControlCensus, tooLargeToStore, truncateToFit } from './limits.js';
-import { createPendingWrite, isOlder, type PendingWrite, type RecordWithEvidence } from './pending-write.js';
 import {
   decodeRecord,
   encodeRecord,
@@ -30,6 +30,18 @@ export type Transition = (
   current: NodeRecord | undefined,
   evidence: () => (control: Control) => Evidence,
 ) => Update | undefined;
+
+interface Entry {
+  readonly record: NodeRecord;
+  /** Undefined where another process has replaced it. */
+  readonly evidence: () => Buffer | undefined;
+}
+
+/**
+ * Why a record is served from memory. `unsaved`: the write failed, and is tried again. `lost`: it was deleted,
+ * and the leader writes it back. `unwritable`: trying again cannot help.
+ */
+type Pending = 'unsaved' | 'lost' | 'unwritable';
 
 /** The name that listeners get when the history changes. No node can have this name. */
 const historyName = '_history';
@@ -47,10 +59,11 @@ export class Store {
   readonly #catalog = new Catalog();
   readonly #census = new ControlCensus();
   readonly #records = new Map<string, NodeRecord>();
-  readonly #nodesByKey = new Map<string, string>();
-  readonly #pending = new Map<string, PendingWrite>();
-  /** Records that are still served while their successors are being written. */
-  readonly #outgoing = new Map<string, RecordWithEvidence | undefined>();
+  /** What is served. This and the next four are by a record's key. */
+  readonly #entries = new Map<string, Entry>();
+  readonly #pending = new Map<string, Pending>();
+  /** Records whose evidence is still asked for while their successors are being written. */
+  readonly #outgoing = new Map<string, Entry | undefined>();
   readonly #deferredReads = new Map<string, (() => void)[]>();
   readonly #newerKeys = new Set<string>();
   readonly #withLock = createKeyedMutex();
@@ -64,13 +77,8 @@ export class Store {
     this.#log = log;
     this.#now = now;
     const onWriteError = (error: unknown): void => this.#noteWriteError(error);
-    this.#keeper = new HistoryKeeper({
-      backend,
-      log,
-      now,
-      onWriteError,
-      onChange: () => this.#notify(historyName),
-    });
+    const onChange = (): void => this.#notify(historyName);
+    this.#keeper = new HistoryKeeper({ backend, log, now, onWriteError, onChange });
   }
 
   get records(): ReadonlyMap<string, NodeRecord> {
@@ -83,9 +91,8 @@ export class Store {
 
   /** Why some results are held in memory only. */
   get writeError(): string | undefined {
-    return this.#listRetriable().length > 0 || this.#isOwed(this.#keeper.pending)
-      ? this.#writeError
-      : undefined;
+    const isBehind = this.#listRetriable().length > 0 || this.#isOwed(this.#keeper.state);
+    return isBehind ? this.#writeError : undefined;
   }
 
   onChange(listener: (node: string) => void): void {
@@ -117,13 +124,14 @@ export class Store {
 
   readonly evidence: ReadEvidence = ({ name, scan }, turn) =>
     new Promise((resolve) => {
+      const key = recordKey(name);
       const read = (): void => {
-        const lines = this.#findEvidence(name, scan?.run);
+        const lines = scan ? this.#findEvidence(key, scan.run) : noLines;
         resolve(lines ? openEvidence(lines) : () => replacedEvidence);
       };
       if (!turn) return read();
-      getOrInsert(this.#deferredReads, name, () => []).push(read);
-      void turn.then(() => this.#releaseEvidence(name));
+      getOrInsert(this.#deferredReads, key, () => []).push(read);
+      void turn.then(() => this.#releaseEvidence(key));
     });
 
   /** Gives a function to call once they are stored. Undefined where they would take the nodes past `maxControls`. */
@@ -138,43 +146,39 @@ export class Store {
   update(node: string, transition: Transition, ifTooLarge?: Transition): Promise<void> {
     const key = recordKey(node);
     return this.#withLock(key, async () => {
-      let next: RecordWithEvidence | undefined;
-      let fits = true;
+      let next: Entry | undefined;
+      /** The bytes of `next`, where the backend has them. Else `why` says why not. */
+      let saved: RecordDocument | undefined;
+      let why: Pending = 'unwritable';
       try {
         await this.#backend.modify(key, async (document) => {
           const pace = createPacer();
           const stored = this.#open(key, document);
-          const current = this.#findLatest(node, stored, document !== undefined);
-          this.#outgoing.set(node, this.#pending.get(node) ?? stored);
+          const current = this.#findLatest(key, stored, document !== undefined);
+          this.#outgoing.set(key, current);
           for (const step of ifTooLarge ? [transition, ifTooLarge] : [transition]) {
             next = this.#apply(step, current);
-            if (!next || next === stored || this.#newerKeys.has(key)) break;
+            saved = next === stored ? document : undefined;
+            if (!next || saved || this.#newerKeys.has(key)) break;
             await pace();
-            const replacement = truncateToFit(next, this.#backend);
+            saved = truncateToFit(next.record, next.evidence() ?? noLines, this.#backend);
             await pace();
-            fits = replacement !== undefined;
-            if (!replacement) continue;
+            if (!saved) continue;
             if (key === clusterKey)
-              this.#lastOfCluster = { digest: digestDocument(replacement), record: next.record };
-            return replacement;
+              this.#lastOfCluster = { digest: digestDocument(saved), record: next.record };
+            return saved;
           }
           return undefined;
         });
-        if (!fits) this.#log.warn({ node }, tooLargeToStore);
-        if (next && (!fits || this.#newerKeys.has(key)))
-          this.#pending.set(node, createPendingWrite(next, 'unwritable'));
-        else this.#pending.delete(node);
+        if (next && !saved && !this.#newerKeys.has(key)) this.#log.warn({ node }, tooLargeToStore);
       } catch (error) {
-        next ??= this.#apply(transition, this.#getServed(node));
-        if (next)
-          this.#pending.set(
-            node,
-            createPendingWrite(next, this.#pending.get(node)?.why === 'lost' ? 'lost' : 'unsaved'),
-          );
+        next ??= this.#apply(transition, this.#entries.get(key));
+        [saved, why] = [undefined, this.#pending.get(key) === 'lost' ? 'lost' : 'unsaved'];
         this.#noteWriteError(error);
       }
-      if (next) this.#set(key, next.record);
-      this.#outgoing.delete(node);
+      if (next && saved) this.#serveStored(key, next.record, saved);
+      else if (next) this.#serveFromMemory(key, next, why);
+      this.#outgoing.delete(key);
     });
   }
 
@@ -185,20 +189,21 @@ export class Store {
 
   /** Stops at the first record that fails again, since the rest would too. */
   async saveUnsaved(): Promise<void> {
-    for (const [node, { why, record }] of this.#pending)
-      if (why === 'lost' && !this.#isProtected(record)) this.#forget(recordKey(node));
-    for (const node of this.#listRetriable()) {
-      await this.update(node, () => undefined);
-      const entry = this.#pending.get(node);
-      if (!entry || !this.#isOwed(entry.why)) continue;
+    for (const [key, why] of this.#pending)
+      if (why === 'lost' && !this.#isProtected(this.#entries.get(key))) this.#forget(key);
+    for (const key of this.#listRetriable()) {
+      const node = this.#entries.get(key)?.record.node;
+      if (node !== undefined) await this.update(node, () => undefined);
+      const why = this.#pending.get(key);
+      if (!why || !this.#isOwed(why)) continue;
       // To the back, so that one that can never be written does not block the others.
-      this.#pending.delete(node);
-      this.#pending.set(node, entry);
+      this.#pending.delete(key);
+      this.#pending.set(key, why);
       return;
     }
     // The lock also waits for a write that is under way, which a daemon that ends must not cut off.
     await this.#withLock(historyKey, async () => {
-      if (this.#isOwed(this.#keeper.pending)) await this.#keeper.save();
+      if (this.#isOwed(this.#keeper.state)) await this.#keeper.save();
     });
     this.#writeError = this.writeError;
   }
@@ -207,9 +212,9 @@ export class Store {
   remove({ node, uid }: Pick<NodeRecord, 'node' | 'uid'>): Promise<void> {
     const key = recordKey(node);
     return this.#withLock(key, async () => {
-      this.#releaseEvidence(node);
+      this.#releaseEvidence(key);
       // In a store that cannot be written, the removal would fail for ever.
-      if (this.#pending.get(node)?.record.uid === uid) this.#forget(key);
+      if (this.#pending.has(key) && this.#records.get(node)?.uid === uid) this.#forget(key);
       await this.#backend.modify(key, (document) =>
         this.#open(key, document)?.record.uid === uid ? 'remove' : undefined,
       );
@@ -219,23 +224,19 @@ export class Store {
 
   #observe(key: string, document: RecordDocument | undefined): void {
     const record = this.#open(key, document)?.record;
-    const node = record?.node ?? this.#nodesByKey.get(key);
-    if (node === undefined) return;
-    const known = this.#records.get(node);
-    const why = this.#pending.get(node)?.why;
-    if (!record) {
+    const [served, why] = [this.#entries.get(key), this.#pending.get(key)];
+    if (!document || !record) {
       // The served record stays until the node's next scan replaces the unreadable record.
-      if (document ?? why) return;
-      const served = known && this.#isProtected(known) && this.#getServed(node);
-      return served ? void this.#pending.set(node, createPendingWrite(served, 'lost')) : this.#forget(key);
+      if (!served || document || why) return;
+      return this.#isProtected(served) ? this.#serveFromMemory(key, served, 'lost') : this.#forget(key);
     }
+    const known = served?.record;
     const isAhead = why !== undefined && why !== 'lost' && known && !isOlder(known, record, this.#now());
     if (isAhead || (known && isOlder(record, known, this.#now()))) return;
-    this.#pending.delete(node);
-    this.#set(key, record);
+    this.#serveStored(key, record, document);
   }
 
-  #open(key: string, document: RecordDocument | undefined): RecordWithEvidence | undefined {
+  #open(key: string, document: RecordDocument | undefined): Entry | undefined {
     const record = document && this.#decode(key, document);
     if (record !== 'newer') this.#newerKeys.delete(key);
     if (!document || !record) return undefined;
@@ -262,18 +263,14 @@ export class Store {
   }
 
   /** The next transition's input: the stored record, unless memory knows better. */
-  #findLatest(
-    node: string,
-    stored: RecordWithEvidence | undefined,
-    hasBytes: boolean,
-  ): RecordWithEvidence | undefined {
-    const mine = this.#pending.get(node);
-    if (mine && !(stored && isOlder(mine.record, stored.record, this.#now()))) return mine;
-    const served = this.#getServed(node);
-    return stored ?? (served && (hasBytes || this.#isProtected(served.record)) ? served : undefined);
+  #findLatest(key: string, stored: Entry | undefined, hasBytes: boolean): Entry | undefined {
+    const served = this.#entries.get(key);
+    if (served && this.#pending.has(key))
+      return stored && isOlder(served.record, stored.record, this.#now()) ? stored : served;
+    return stored ?? (hasBytes || this.#isProtected(served) ? served : undefined);
   }
 
-  #apply(transition: Transition, current: RecordWithEvidence | undefined): RecordWithEvidence | undefined {
+  #apply(transition: Transition, current: Entry | undefined): Entry | undefined {
     const update = transition(current?.record, () => openEvidence(current?.evidence() ?? noLines));
     if (!update) return current;
     const kept = update.record.scan && !update.results ? current?.evidence() : undefined;
@@ -286,23 +283,19 @@ export class Store {
     return { record: objects ? { ...record, objects } : record, evidence: () => evidence };
   }
 
-  #getServed(node: string): RecordWithEvidence | undefined {
-    const record = this.#records.get(node);
-    return record && { record, evidence: () => this.#findEvidence(node, record.scan?.run) ?? noLines };
-  }
-
-  #isProtected({ node, uid }: NodeRecord): boolean {
+  #isProtected(entry: Entry | undefined): boolean {
     const inventory = this.#protection?.inventory;
-    return inventory !== undefined && (!inventory.known || inventory.nodes.get(node)?.uid === uid);
+    if (!entry || !inventory) return false;
+    return !inventory.known || inventory.nodes.get(entry.record.node)?.uid === entry.record.uid;
   }
 
   /** Whether this process has to write something that it holds for this reason. */
-  #isOwed(why: PendingWrite['why'] | undefined): boolean {
+  #isOwed(why: Pending | HistoryState): boolean {
     return why === 'unsaved' || (why === 'lost' && (this.#protection?.isLeading() ?? false));
   }
 
   #listRetriable(): string[] {
-    return [...this.#pending].filter(([, { why }]) => this.#isOwed(why)).map(([node]) => node);
+    return [...this.#pending].filter(([, why]) => this.#isOwed(why)).map(([key]) => key);
   }
 
   #noteWriteError(error: unknown): void {
@@ -311,43 +304,74 @@ export class Store {
     this.#writeError = message;
   }
 
-  #findEvidence(node: string, run: string | undefined): Buffer | undefined {
-    if (run === undefined) return noLines;
-    const held = [this.#outgoing.get(node), this.#pending.get(node)];
-    const mine = held.find((one) => one?.record.scan?.run === run);
-    return mine ? mine.evidence() : this.#backend.evidence(recordKey(node), run);
+  #findEvidence(key: string, run: string): Buffer | undefined {
+    const held = [this.#outgoing.get(key), this.#entries.get(key)];
+    return held.find((one) => one?.record.scan?.run === run)?.evidence();
   }
 
-  #releaseEvidence(node: string): void {
-    for (const read of this.#deferredReads.get(node) ?? []) read();
-    this.#deferredReads.delete(node);
+  #releaseEvidence(key: string): void {
+    for (const read of this.#deferredReads.get(key) ?? []) read();
+    this.#deferredReads.delete(key);
   }
 
-  #set(key: string, record: NodeRecord): void {
+  #serveStored(key: string, record: NodeRecord, document: RecordDocument): void {
+    this.#pending.delete(key);
+    this.#serve(key, record, this.#backend.holdEvidence(key, document));
+  }
+
+  #serveFromMemory(key: string, { record, evidence }: Entry, why: Pending): void {
+    this.#pending.set(key, why);
+    this.#serve(key, record, holdPacked(evidence() ?? noLines));
+  }
+
+  #serve(key: string, record: NodeRecord, evidence: Entry['evidence']): void {
     const known = this.#records.get(record.node);
-    if (known && isDeepStrictEqual(record, known)) return;
-    this.#releaseEvidence(record.node);
-    this.#outgoing.delete(record.node);
-    this.#nodesByKey.set(key, record.node);
+    if (known && isDeepStrictEqual(record, known))
+      return void this.#entries.set(key, { record: known, evidence });
+    this.#releaseEvidence(key);
+    this.#outgoing.delete(key);
+    this.#entries.set(key, { record, evidence });
     this.#records.set(record.node, record);
     this.#census.replace(known, record);
     this.#notify(record.node);
   }
 
   #forget(key: string): void {
-    const node = this.#nodesByKey.get(key);
-    if (node === undefined) return;
-    this.#releaseEvidence(node);
-    this.#census.replace(this.#records.get(node), undefined);
-    this.#nodesByKey.delete(key);
-    this.#records.delete(node);
-    this.#pending.delete(node);
-    this.#notify(node);
+    const record = this.#entries.get(key)?.record;
+    if (!record) return;
+    this.#releaseEvidence(key);
+    this.#census.replace(record, undefined);
+    this.#entries.delete(key);
+    this.#pending.delete(key);
+    this.#records.delete(record.node);
+    this.#notify(record.node);
   }
 
   #notify(name: string): void {
     for (const listener of this.#listeners) listener(name);
   }
+}
+
+/** Whether `record` must not replace `other`. A time in the future outranks no plausible one. */
+function isOlder(record: NodeRecord, other: NodeRecord, now: number): boolean {
+  const isBefore = (time = -1, otherTime = -1): boolean =>
+    time < otherTime && (isFuture(time, now) || !isFuture(otherTime, now));
+  if (record.uid !== other.uid) return isBefore(findLastSecond(record), findLastSecond(other));
+  if (record.scan?.run !== other.scan?.run) return isBefore(record.scan?.at, other.scan?.at);
+  if (record.objects?.at !== other.objects?.at) return isBefore(record.objects?.at, other.objects?.at);
+  // With the same good scan, no failed attempt may mean "not yet" as well as "no longer".
+  if (!record.attempt) return !record.scan && other.attempt !== undefined;
+  return isBefore(record.attempt.at, other.attempt?.at);
+}
+
+function findLastSecond({ scan, attempt }: NodeRecord): number {
+  return Math.floor(Math.max(scan?.at ?? 0, attempt?.at ?? 0) / 1000) * 1000;
+}
+
+function holdPacked(evidence: Buffer): () => Buffer {
+  // As text, since each small Buffer would pin a pool of 8 KiB.
+  const packed = gzipSync(evidence).toString('latin1');
+  return () => gunzipSync(Buffer.from(packed, 'latin1'));
 }
 
 function digestDocument(document: RecordDocument): string {

@@ -13,7 +13,7 @@ import { useSandbox } from '../../support/sandbox.js';
 import { tempFile } from '../../support/temp.js';
 import { day, fleet } from '../history/fleet.js';
 import { storeContract } from './contract.js';
-import { applying, control, good, noon, quiet, results } from './runs.js';
+import { applying, control, failed, good, noon, quiet, results } from './runs.js';
 
 const test = await testNeeding('control-plane');
 const sandbox = useSandbox(test);
@@ -81,6 +81,19 @@ test('a read that waits for its turn gets its own evidence, though another proce
   const read = follower.evidence({ name: 'a', scan: follower.records.get('a').scan }, new Promise(() => {}));
   await writer.update('a', applying(good(noon + 1, { x: 'FAIL' })));
   t.is((await read)(control('x')).actual, 'first x');
+});
+
+test('a result that outlives damage to its record keeps its evidence', async (t) => {
+  const { open, overwrite } = await place(t);
+  const [store, reader] = [open(), open()];
+  await store.update('a', applying(good(noon, { x: 'FAIL' })));
+  await overwrite('a', 'rubbish');
+  // As the watch, and then the read before a scan, would.
+  await store.refresh('a');
+  await store.refresh('a');
+  await store.update('a', applying(failed('later')));
+  const { scan } = await reader.refresh('a');
+  t.is((await reader.evidence({ name: 'a', scan }))(control('x')).actual, 'seen x');
 });
 
 test('a record too large for a ConfigMap sheds evidence, never statuses', async (t) => {
