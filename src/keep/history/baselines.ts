@@ -19,16 +19,9 @@ import {
 import { isFailing } from '../../core/model/status.js';
 import type { RecordedNode } from '../../decide/episodes/cohorts.js';
 import { isComparable, listSight, type Sight } from '../../decide/verdicts/sight.js';
-import { findBenchmarkChange } from './changes.js';
+import { findBenchmarkChange, type Comparison } from './changes.js';
 
 type NewNode = Pick<ScanNode, 'uid' | 'group' | 'createdAt'>;
-
-/** What a scan is compared with, and how it differs. */
-export interface Comparison {
-  readonly before: readonly ControlRef[];
-  readonly changes: readonly Change[];
-  readonly began: Counterpart<number>;
-}
 
 /**
  * On an autoscaled cluster a bad image changes no node: it arrives as new ones. So a new node is compared with

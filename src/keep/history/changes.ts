@@ -23,17 +23,51 @@ import { keepMostUrgent } from '../../core/model/urgency.js';
 import { listStandingRegressions } from '../../decide/view/changes.js';
 import { findWaiver, isWaivable, type WaiverLookup } from '../../decide/waivers/resolve.js';
 
-/** A switch of benchmark is one entry, and the changes of the controls that both benchmarks have. */
-export function listChangesBetween(
-  before: readonly Outcome[],
+/** What new outcomes are compared with, and how they differ. */
+export interface Comparison {
+  readonly before: readonly ControlRef[];
+  readonly changes: readonly Change[];
+  readonly began: Counterpart<number>;
+}
+
+/** What follows for a record from the outcomes `after`, which were seen `at`. `compare` is given the time for its changes. */
+export function trackChanges(
+  { changes: stored }: NodeRecord,
+  { at, now, ...seen }: Omit<WaiverContext, 'before'> & { at: number; now: number },
+  compare: (changedAt: number) => Comparison,
+): Pick<NodeRecord, 'changes'> & Pick<Scan, 'failingSince'> {
+  // Scans are timed to the second, and readers tell a node's later changes from its earlier ones by time.
+  // So each comes after the last, and one that a wrong clock put in the future is brought back.
+  const past = stored.map((change, index) =>
+    isFuture(change.at, now) ? { ...change, at: now - (stored.length - index) } : change,
+  );
+  const changedAt = Math.max(isFuture(at, now) ? now : at, (past.at(-1)?.at ?? 0) + 1);
+  const { before, changes, began } = compare(changedAt);
+  const added = changes.map((change) => noteWaivers(change, { before, ...seen }));
+  return {
+    changes: limitChanges([...past, ...added], seen.after, now),
+    failingSince: dateFailures(seen.after, began, Math.min(at, changedAt)),
+  };
+}
+
+/**
+ * A switch of benchmark is one entry, and the changes of the controls that both benchmarks have.
+ * `review` says what becomes of each seeming regression or fix.
+ */
+export function compareWithScan(
+  { outcomes, failingSince }: Scan,
   after: readonly Outcome[],
   at: number,
-): Change[] {
-  const changes = listControlChanges(before, after, at);
-  const switched = findBenchmarkChange(before.map(toControlRef), after.map(toControlRef), at);
-  return switched
-    ? [switched, ...changes.filter(({ from, to }) => from !== 'ABSENT' && to !== 'ABSENT')]
-    : changes;
+  review: (change: ControlChange) => ControlChange | [],
+): Comparison {
+  const before = outcomes.map(toControlRef);
+  const switched = findBenchmarkChange(before, after.map(toControlRef), at);
+  const changes = listControlChanges(outcomes, after, at)
+    .filter(({ from, to }) => !switched || (from !== 'ABSENT' && to !== 'ABSENT'))
+    .flatMap((change) => (change.kind === 'changed' ? change : review(change)));
+  const findEntry = findCounterpart([...before.entries()], ([, control]) => control);
+  const began: Counterpart<number> = (control) => failingSince[findEntry(control)?.[0] ?? -1];
+  return { before, changes: switched ? [switched, ...changes] : changes, began };
 }
 
 export function listControlChanges(
@@ -41,19 +75,21 @@ export function listControlChanges(
   after: readonly Outcome[],
   at: number,
 ): ControlChange[] {
-  const pairs = after.map((outcome) => ({ was: indexOutcomes(before)(toControlRef(outcome)), outcome }));
-  const kept = new Set(pairs.map(({ was }) => was));
-  return [
-    ...pairs
-      .filter(({ was, outcome }) => was?.status !== outcome.status)
-      .map(({ was, outcome }) => toControlChange(was, outcome, at)),
-    ...before
-      .filter((was) => !kept.has(was))
-      .map(
-        (was) =>
-          ({ kind: 'changed', at, control: toControlRef(was), from: was.status, to: 'ABSENT' }) as const,
-      ),
-  ];
+  const changes: ControlChange[] = [];
+  const gone = new Set(before);
+  for (const outcome of after) {
+    const [control, to] = [toControlRef(outcome), outcome.status];
+    const was = indexOutcomes(before)(control);
+    if (was) gone.delete(was);
+    if (was?.status === to) continue;
+    const regressed = was?.status === 'PASS' && isFailing(to, control);
+    const mended = to === 'PASS' && was !== undefined && isFailing(was.status, was.control);
+    const kind = regressed ? 'regressed' : mended ? 'mended' : 'changed';
+    changes.push({ kind, at, control, from: was?.status ?? 'ABSENT', to });
+  }
+  for (const was of gone)
+    changes.push({ kind: 'changed', at, control: toControlRef(was), from: was.status, to: 'ABSENT' });
+  return changes;
 }
 
 /** Undefined unless one benchmark went and another came. */
@@ -62,32 +98,15 @@ export function findBenchmarkChange(
   after: readonly ControlRef[],
   at: number,
 ): BenchmarkChange | undefined {
-  const [from, to] = [before, after].map((all) => new Set(all.map(({ benchmark }) => benchmark))) as Sides;
+  const listSides = (field: 'benchmark' | 'id'): [Set<string>, Set<string>] => [
+    new Set(before.map((control) => control[field])),
+    new Set(after.map((control) => control[field])),
+  ];
+  const [from, to] = listSides('benchmark');
   if (subtract(from, to).length === 0 || subtract(to, from).length === 0) return undefined;
-  const [earlier, later] = [before, after].map((all) => new Set(all.map(({ id }) => id))) as Sides;
-  return {
-    kind: 'benchmark',
-    at,
-    from: [...from].join(', '),
-    to: [...to].join(', '),
-    gained: subtract(later, earlier),
-    lost: subtract(earlier, later),
-  };
-}
-
-/**
- * Scans are timed to the second, and readers tell a node's later changes from its earlier ones by time.
- * So each comes after the last, and one that a wrong clock put in the future is brought back.
- */
-export function dateChanges(
-  { changes }: NodeRecord,
-  at: number,
-  now: number,
-): { past: readonly Change[]; changedAt: number } {
-  const past = changes.map((change, index) =>
-    isFuture(change.at, now) ? { ...change, at: now - (changes.length - index) } : change,
-  );
-  return { past, changedAt: Math.max(isFuture(at, now) ? now : at, (past.at(-1)?.at ?? 0) + 1) };
+  const [earlier, later] = listSides('id');
+  const [gained, lost] = [subtract(later, earlier), subtract(earlier, later)];
+  return { kind: 'benchmark', at, from: [...from].join(', '), to: [...to].join(', '), gained, lost };
 }
 
 /** Drops the evidence that a result has. */
@@ -103,7 +122,7 @@ export function toOutcome({ control, status, auditError, decidedBy, scannerStatu
 }
 
 /** A spell of failing goes on through FAIL, ERROR and automated WARN alike. */
-export function dateFailures(
+function dateFailures(
   outcomes: readonly Outcome[],
   began: Counterpart<number>,
   at: number,
@@ -117,26 +136,14 @@ export function dateFailures(
   );
 }
 
-export function indexFailingSince({ outcomes, failingSince }: Scan): Counterpart<number> {
-  const counterpart = findCounterpart([...outcomes.entries()], ([, outcome]) => toControlRef(outcome));
-  return (control) => failingSince[counterpart(control)?.[0] ?? -1];
-}
-
 /**
  * Past the limit, the oldest go first. The regression of a control that still fails stays, because the alert rests on it. So does
  * the last change by which a control stopped failing without a fix, or its episode could read as fixed.
  */
-export function appendChanges(
-  past: readonly Change[],
-  added: readonly Change[],
-  context: WaiverContext,
-  now: number,
-): Change[] {
-  const young = [...past, ...added.map((change) => noteWaivers(change, context))].filter(
-    ({ at }) => now - at < keptFor,
-  );
+function limitChanges(changes: readonly Change[], outcomes: readonly Outcome[], now: number): Change[] {
+  const young = changes.filter(({ at }) => now - at < keptFor);
   if (young.length <= changeLimits.controls) return young;
-  const failing = context.after.filter(({ status, control }) => isFailing(status, control));
+  const failing = outcomes.filter(({ status, control }) => isFailing(status, control));
   const stillFails = findCounterpart(failing, toControlRef);
   const unfixedEnds = young.flatMap((change): [string, Change][] => {
     if (change.kind === 'benchmark') return [['', change]];
@@ -170,7 +177,7 @@ function limitOffenderChanges(changes: readonly Change[], now: number): Change[]
   return [...latestFirst.slice(0, changeLimits.offenders), ...kept];
 }
 
-export interface WaiverContext {
+interface WaiverContext {
   readonly waivers: WaiverLookup;
   readonly before: readonly ControlRef[];
   readonly after: readonly Outcome[];
@@ -199,16 +206,6 @@ function listLapsedWaivers({ waivers, before, after, objects }: WaiverContext): 
   return [...new Set(lapsed.map(({ id }) => id))];
 }
 
-type Sides = [Set<string>, Set<string>];
-
 function subtract(some: Set<string>, others: Set<string>): string[] {
   return [...some].filter((one) => !others.has(one));
-}
-
-function toControlChange(was: Outcome | undefined, outcome: Outcome, at: number): ControlChange {
-  const { control, status } = outcome;
-  const regressed = was?.status === 'PASS' && isFailing(status, control);
-  const mended = status === 'PASS' && was !== undefined && isFailing(was.status, was.control);
-  const kind = regressed ? 'regressed' : mended ? 'mended' : 'changed';
-  return { kind, at, control: toControlRef(outcome), from: was?.status ?? 'ABSENT', to: status };
 }

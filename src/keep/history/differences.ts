@@ -29,50 +29,40 @@ export function pairScans(
   });
   const unpaired = only ? [] : [...after.keys()].filter((node) => !before.has(node));
   const missing = only ? [] : [...before.keys()].filter((node) => !after.has(node));
-  const listProblem = (nodes: string[], text: string): string[] =>
-    nodes.length > 0 ? [`${formatFirstFew(nodes)}: ${text}`] : [];
-  const where = (test: (pair: Pair) => boolean): string[] => pairs.filter(test).map(({ node }) => node);
-  const listLacking = (source: string): string[] =>
-    where(
-      (pair) => pair.before.answers?.[source] === 'confirmed' && pair.after.answers?.[source] !== 'confirmed',
-    );
-  return {
-    pairs,
-    problems: [
-      ...listProblem(unpaired, 'not in the old output. Name the nodes alike in both, or give one old node.'),
-      ...listProblem(missing, 'not in the new output. Name the nodes alike in both, or give one old node.'),
-      ...listProblem(
-        where(lacksTarget),
-        'the new output has nothing to compare with a target of the old. Run the same targets of the same kind of benchmark.',
-      ),
-      ...pairs
-        .filter((pair) => !lacksTarget(pair))
-        .flatMap((pair) => {
-          const ids = listMissingPasses(pair);
-          return ids.length > 0
-            ? `${pair.node}: the new output lacks ${formatFirstFew(ids)}, which passed. Run the same checks in both.`
-            : [];
-        }),
-      ...listProblem(
-        listLacking('kubelet'),
-        "only the old output has the kubelet's own settings. Add its /configz reply to the new one.",
-      ),
-      ...listProblem(
-        listLacking('host'),
-        "only the old output has the host's facts. Add what the probe prints to the new one.",
-      ),
-    ],
+  const problems: string[] = [];
+  const note = (nodes: string[], text: string): void => {
+    if (nodes.length > 0) problems.push(`${formatFirstFew(nodes)}: ${text}`);
   };
+  const where = (test: (pair: Pair) => boolean): string[] => pairs.filter(test).map(({ node }) => node);
+  note(unpaired, 'not in the old output. Name the nodes alike in both, or give one old node.');
+  note(missing, 'not in the new output. Name the nodes alike in both, or give one old node.');
+  note(
+    where(lacksTarget),
+    'the new output has nothing to compare with a target of the old. Run the same targets of the same kind of benchmark.',
+  );
+  for (const pair of pairs.filter((one) => !lacksTarget(one))) {
+    const ids = formatFirstFew(listMissingPasses(pair));
+    if (ids) note([pair.node], `the new output lacks ${ids}, which passed. Run the same checks in both.`);
+  }
+  for (const [source, text] of Object.entries(lostSourceWords)) {
+    const has = ({ answers }: Scan): boolean => answers?.[source] === 'confirmed';
+    const lacking = where((pair) => has(pair.before) && !has(pair.after));
+    note(lacking, `only the old output has ${text}`);
+  }
+  return { pairs, problems };
 }
+
+const lostSourceWords = {
+  kubelet: "the kubelet's own settings. Add its /configz reply to the new one.",
+  host: "the host's facts. Add what the probe prints to the new one.",
+};
 
 /** Unlike a node's history, this list names each control that came or went with a new benchmark. */
 export function listDifferences({ before, after }: Pair, waivers: WaiverLookup): Change[] {
-  const waiverContext = { waivers, before: before.outcomes.map(toControlRef), after: after.outcomes };
-  const switched = findBenchmarkChange(waiverContext.before, after.outcomes.map(toControlRef), after.at);
-  return [
-    ...(switched ? [switched] : []),
-    ...listControlChanges(before.outcomes, after.outcomes, after.at),
-  ].map((change) => noteWaivers(change, waiverContext));
+  const context = { waivers, before: before.outcomes.map(toControlRef), after: after.outcomes };
+  const switched = findBenchmarkChange(context.before, after.outcomes.map(toControlRef), after.at);
+  const changes = listControlChanges(before.outcomes, after.outcomes, after.at);
+  return (switched ? [switched, ...changes] : changes).map((change) => noteWaivers(change, context));
 }
 
 /** The differences that may hide a regression, as a line for each cause. A waiver excuses them as it would the regression. */

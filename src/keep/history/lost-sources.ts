@@ -4,7 +4,7 @@ import type { Outcome } from '../../core/model/result.js';
 import { indexOutcomes, toControlRef } from '../../core/model/same-control.js';
 import { documentSources } from '../../decide/sources/sources.js';
 
-export interface Loss {
+interface Loss {
   readonly failure: ScanFailure;
   /** The verdicts that stay, by the index of the new result that may not replace them. */
   readonly kept: ReadonlyMap<number, Outcome>;

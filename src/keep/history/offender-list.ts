@@ -36,7 +36,7 @@ const maxHoldsLength = 4000;
 
 type Identity = OffenderId & Pick<Offender, 'rule'>;
 
-export interface ListContext {
+interface ListContext {
   readonly isInUse: (rule: string) => boolean;
   readonly findWaiver: (offender: Identity) => Waiver | undefined;
   /** Of each limit, where the whole does not fit the store. */
@@ -225,29 +225,23 @@ function countOmitted(counts: readonly UrgencyCount[]): OmittedOffenders[] {
   const placed =
     counts.length > omittedRows &&
     new Set(keepMostUrgent(counts, omittedRows, ({ urgency }) => urgency).kept);
-  const rows = counts.map((one): OmittedOffenders => {
+  const rows = new Map<string, OmittedOffenders>();
+  for (const one of counts) {
     const { rule, severity, standing, waivedBy } = one.urgency;
     const namespace = !placed || placed.has(one) ? one.urgency.namespace : '';
-    return {
+    const expected = standing === 'expected' || undefined;
+    const key = `${rule}\0${namespace}\0${severity} ${expected} ${waivedBy}`;
+    const count = one.count + (rows.get(key)?.count ?? 0);
+    rows.set(key, {
       rule,
       severity,
       namespace,
-      count: one.count,
-      ...(standing === 'expected' && { expected: true }),
+      count,
+      ...(expected && { expected }),
       ...(waivedBy && { waivedBy }),
-    };
-  });
-  const compare = (a: OmittedOffenders, b: OmittedOffenders): number =>
-    compareText(a.rule, b.rule) ||
-    compareText(a.namespace, b.namespace) ||
-    compareText(`${a.severity} ${a.expected} ${a.waivedBy}`, `${b.severity} ${b.expected} ${b.waivedBy}`);
-  const merged: OmittedOffenders[] = [];
-  for (const row of rows.sort(compare)) {
-    const last = merged.at(-1);
-    if (last && compare(last, row) === 0) merged.splice(-1, 1, { ...row, count: last.count + row.count });
-    else merged.push(row);
+    });
   }
-  return merged;
+  return [...rows].sort(([a], [b]) => compareText(a, b)).map(([, row]) => row);
 }
 
 /** Looks offenders up without making a key for each, of which an evaluation would make a hundred thousand. */

@@ -11,7 +11,7 @@ import { isFuture } from '../../core/model/clock.js';
 import type { Control } from '../../core/model/control.js';
 import { noHistory, type History } from '../../core/model/history.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
-import type { Change, NodeRecord, Scan, Update } from '../../core/model/record.js';
+import type { NodeRecord, Scan, Update } from '../../core/model/record.js';
 import { noEvidence, type Evidence, type Outcome, type Result } from '../../core/model/result.js';
 import { indexOutcomes, toControlRef } from '../../core/model/same-control.js';
 import { rulesVersion } from '../../decide/rules/rules.js';
@@ -19,19 +19,11 @@ import { configzSource } from '../../decide/sources/kubelet/configz.js';
 import { decideByObjects } from '../../decide/verdicts/objects/decide.js';
 import { hasNodeChanged, listSight, type Sight } from '../../decide/verdicts/sight.js';
 import { noWaivers, type WaiverLookup } from '../../decide/waivers/resolve.js';
-import { compareWithGroup, type Comparison } from './baselines.js';
-import {
-  appendChanges,
-  dateChanges,
-  dateFailures,
-  findBenchmarkChange,
-  indexFailingSince,
-  listChangesBetween,
-  toOutcome,
-} from './changes.js';
+import { compareWithGroup } from './baselines.js';
+import { compareWithScan, findBenchmarkChange, toOutcome, trackChanges, type Comparison } from './changes.js';
 import { findLoss, isAbsent } from './lost-sources.js';
 
-export interface AttemptContext {
+interface AttemptContext {
   readonly node: Pick<ScanNode, 'name' | 'uid' | 'group' | 'createdAt'>;
   readonly now: number;
   readonly history?: History;
@@ -130,9 +122,11 @@ function acceptScan(
   const objects = record.objects?.retired ? undefined : record.objects;
   const results = objects ? decideByObjects(good.results, objects) : good.results;
   const outcomes = results.map(toOutcome);
-  const { past, changedAt } = dateChanges(record, seen.at, now);
-  const { before, changes, began } = compareScan(record.scan, outcomes, listSight(seen), changedAt, context);
-  const waiverContext = { waivers, before, after: outcomes, objects };
+  const { changes, failingSince } = trackChanges(
+    record,
+    { at: seen.at, now, waivers, after: outcomes, objects },
+    (changedAt) => compareScan(record.scan, outcomes, listSight(seen), changedAt, context),
+  );
   const scan = {
     run,
     at,
@@ -142,19 +136,10 @@ function acceptScan(
     ...(answers && { answers }),
     ...(rulesVersion && { rulesVersion }),
     outcomes,
-    failingSince: dateFailures(outcomes, began, Math.min(seen.at, changedAt)),
+    failingSince,
   };
-  return {
-    record: {
-      node: record.node,
-      uid: record.uid,
-      group: node.group,
-      scan,
-      changes: appendChanges(past, changes, waiverContext, now),
-      ...(objects && { objects }),
-    },
-    results,
-  };
+  const next = { node: record.node, uid: record.uid, group: node.group, scan, changes };
+  return { record: objects ? { ...next, objects } : next, results };
 }
 
 function compareScan(
@@ -166,14 +151,11 @@ function compareScan(
 ): Comparison {
   if (!previous)
     return compareWithGroup(node, outcomes, sight, node.name === clusterNodeName ? noHistory : history, at);
-  const changes = listChangesBetween(previous.outcomes, outcomes, at).map((change): Change => {
-    if (change.kind !== 'regressed' && change.kind !== 'mended') return change;
+  return compareWithScan(previous, outcomes, at, (change) => {
     const [was, outcome] = [previous.outcomes, outcomes].map((all) => indexOutcomes(all)(change.control));
-    return was && outcome && hasNodeChanged(was, outcome, listSight(previous), sight)
-      ? change
-      : { ...change, kind: 'changed' };
+    const isReal = was && outcome && hasNodeChanged(was, outcome, listSight(previous), sight);
+    return isReal ? change : { ...change, kind: 'changed' };
   });
-  return { before: previous.outcomes.map(toControlRef), changes, began: indexFailingSince(previous) };
 }
 
 function listMissingTargets(previous: Scan, good: GoodRun): string[] {

@@ -6,7 +6,7 @@ import { viewResults } from '../../../src/decide/view/results.js';
 import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
 import { createFolderStorage } from '../../../src/keep/archive/folder-storage.js';
 import { ArchiveWriter } from '../../../src/keep/archive/writer.js';
-import { applyVerdicts } from '../../../src/keep/history/verdicts.js';
+import { applyVerdicts } from '../../../src/keep/history/objects.js';
 import { createMemoryBackend } from '../../../src/keep/store/memory-backend.js';
 import { Store } from '../../../src/keep/store/store.js';
 import { auditArchive, viewAt } from '../../../src/run/session/read-archive.js';
@@ -122,7 +122,7 @@ export class World {
       };
       const scanned = record.scan.outcomes.map((one) => ({ ...one, evidence: evidence()(one.control) }));
       const outcomes = decideByObjects(scanned, objects);
-      return { record: applyVerdicts(record, { outcomes, objects }, this.time), results: outcomes };
+      return { record: applyVerdicts(record, outcomes, objects), results: outcomes };
     });
   }
 

@@ -3,7 +3,7 @@ import { createBareNode } from '../../../src/core/model/node.js';
 import { viewNode } from '../../../src/decide/view/node-view.js';
 import { viewResults } from '../../../src/decide/view/results.js';
 import { parseWaivers } from '../../../src/decide/waivers/parse-waivers.js';
-import { applyVerdicts } from '../../../src/keep/history/verdicts.js';
+import { applyVerdicts } from '../../../src/keep/history/objects.js';
 import { listEpisodes } from '../../../src/show/analysis/episodes.js';
 import { control, good, noon, recordAfter } from '../store/runs.js';
 
@@ -31,7 +31,7 @@ function looking(looks, waivers = []) {
         { control: control('x'), status, auditError: false, decidedBy: 'objects', rule: 'privileged' },
       ];
       const objects = { at, firstAt: noon + 1000, offenders, gone, omitted };
-      return applyVerdicts(record, { outcomes, objects }, at, () => waivers);
+      return applyVerdicts(record, outcomes, objects, () => waivers);
     },
     recordAfter([good(noon, { x: 'PASS' })], { node: cluster }),
   );
