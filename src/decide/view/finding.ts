@@ -1,13 +1,11 @@
-import { recentChangeWindow } from '../../core/model/history.js';
 import type { ScanNode } from '../../core/model/node.js';
-import type { ObjectChecks } from '../../core/model/offender.js';
 import type { Decider, Outcome } from '../../core/model/result.js';
 import { toControlRef } from '../../core/model/same-control.js';
 import type { ScanStatus, Status } from '../../core/model/status.js';
 import { reviewStatuses, type Decision, type Review, type Waiver } from '../../core/model/waiver.js';
-import { findReviewStart, findWaiver, listReviews, type WaiverLookup } from '../waivers/resolve.js';
-import { viewOffenders, type Offenders } from './offenders.js';
-import { applyEnforce, type Policy } from './policy.js';
+import { findReviewStart, findWaiver, listReviews } from '../waivers/resolve.js';
+import { viewOffenders, type OffenderContext, type Offenders } from './offenders.js';
+import { applyEnforce } from './policy.js';
 
 /** A control's status on one node, after reviews, `enforce` and waivers. */
 export interface Finding extends Omit<Outcome, 'status' | 'decidedBy'> {
@@ -27,12 +25,8 @@ export interface Finding extends Omit<Outcome, 'status' | 'decidedBy'> {
   readonly offenders?: Offenders;
 }
 
-export interface FindingContext {
+export interface FindingContext extends OffenderContext {
   readonly node: ScanNode;
-  readonly policy: Policy;
-  readonly waivers: WaiverLookup;
-  readonly objects: ObjectChecks | undefined;
-  readonly now: number;
 }
 
 export function viewFinding(
@@ -49,7 +43,7 @@ export function viewFinding(
   const unwaived = applyEnforce(review ? reviewStatuses[review.verdict] : outcome.status, control, policy);
   const waiver = findWaiver(waivers, { control, status: unwaived, objects });
   const status = waiver ? 'WAIVED' : unwaived;
-  const offenders = listOffenders(outcome, context);
+  const offenders = viewOffenders(outcome, context);
   const isUndecided = status === outcome.status && reviews.length < 2;
   if (isUndecided && failingSince === undefined && !offenders) return outcome;
   const overlapping = [
@@ -77,19 +71,4 @@ export function isReviewable({ control, status, auditError }: Finding): boolean 
 function describeReview(review: Review): Partial<Finding> {
   const failingSince = review.verdict === 'fail' ? findReviewStart(review) : undefined;
   return { decidedBy: 'review', scannerStatus: 'WARN', review, failingSince };
-}
-
-function listOffenders(
-  outcome: Outcome,
-  { objects, waivers, policy, now }: FindingContext,
-): Offenders | undefined {
-  if (!objects || outcome.rule === undefined || outcome.status === 'INFO') return undefined;
-  const control = { ...toControlRef(outcome), manual: false };
-  const failsAs = applyEnforce(outcome.control.scored ? 'FAIL' : 'WARN', control, policy);
-  return viewOffenders(objects, {
-    control,
-    failsAs,
-    waivers: waivers(toControlRef(outcome)),
-    newAfter: now - recentChangeWindow,
-  });
 }

@@ -1,7 +1,11 @@
+import { recentChangeWindow } from '../../core/model/history.js';
 import type { ObjectChecks, Offender, OffenderStatus, OmittedOffenders } from '../../core/model/offender.js';
 import type { ControlRef } from '../../core/model/record.js';
+import type { Outcome } from '../../core/model/result.js';
+import { toControlRef } from '../../core/model/same-control.js';
 import type { Waiver } from '../../core/model/waiver.js';
-import { findWaiver } from '../waivers/resolve.js';
+import { findWaiver, type WaiverLookup } from '../waivers/resolve.js';
+import { applyEnforce, type Policy } from './policy.js';
 
 interface OffenderState {
   /** FAIL or WARN as its control has it, unless it is excused. */
@@ -35,16 +39,21 @@ export interface Offenders {
   readonly namespaces?: readonly string[] | undefined;
 }
 
-interface OffenderContext extends Pick<Offenders, 'control' | 'failsAs'> {
-  /** The waivers of the control. */
-  readonly waivers: readonly Waiver[];
-  /** An offender first seen after this is new. */
-  readonly newAfter: number;
+export interface OffenderContext {
+  readonly policy: Policy;
+  readonly waivers: WaiverLookup;
+  readonly objects: ObjectChecks | undefined;
+  readonly now: number;
 }
 
-export function viewOffenders(objects: ObjectChecks, context: OffenderContext): Offenders {
-  const { control, failsAs, waivers } = context;
-  const newAfter = Math.max(context.newAfter, objects.firstAt);
+/** Undefined unless the outcome has a rule over objects. */
+export function viewOffenders(outcome: Outcome, context: OffenderContext): Offenders | undefined {
+  const { objects, policy, now } = context;
+  if (!objects || outcome.rule === undefined || outcome.status === 'INFO') return undefined;
+  const control = { ...toControlRef(outcome), manual: false };
+  const failsAs = applyEnforce(outcome.control.scored ? 'FAIL' : 'WARN', control, policy);
+  const waivers = context.waivers(toControlRef(outcome));
+  const newAfter = Math.max(now - recentChangeWindow, objects.firstAt);
   const isOfRule = ({ rule }: { rule: string }): boolean => rule === control.rule;
   const judge = (offender: Offender | OmittedOffenders): OffenderState => {
     if (offender.expected) return { status: 'EXPECTED' };

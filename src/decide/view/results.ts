@@ -1,10 +1,9 @@
 import { noHistory, type History } from '../../core/model/history.js';
 import { clusterNodeName, createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { findCarriedRegressions } from './carried-regressions.js';
 import { viewCluster, type ClusterView, type ViewContext } from './cluster-view.js';
 import { viewNode, type NodeView } from './node-view.js';
-import { listPastChanges } from './past.js';
+import { viewPast } from './past.js';
 import type { Policy } from './policy.js';
 
 /** All that the view is made of. */
@@ -33,17 +32,9 @@ export function buildViewContext(results: Results, at: number): ViewContext {
   const history = results.history?.() ?? noHistory;
   const isGone = (record: NodeRecord): boolean =>
     findNode(record.node, record, inventory)?.uid !== record.uid;
-  const changes = listPastChanges(history, records, isGone, policy, at);
-  const carriedRegressions = findCarriedRegressions(
-    changes,
-    history,
-    { nodes: inventory.nodes, records },
-    policy,
-    at,
-  );
-  const { waivers, reviews } = policy;
   const source = { history, records, policy, objectsSeenAt: results.objectsSeenAt?.() };
-  const past = { changes, episodes: history.episodes, source, ...carriedRegressions };
+  const past = viewPast(source, inventory.nodes, isGone, at);
+  const { waivers, reviews } = policy;
   return { cluster, at, nodesKnown: inventory.known, waivers, reviews, past };
 }
 
