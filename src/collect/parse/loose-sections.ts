@@ -1,3 +1,4 @@
+import { compareMarks } from '../../core/model/status.js';
 import type { Section } from './section.js';
 
 /** A section that stood alone, or what is left of one. */
@@ -54,8 +55,25 @@ function splitRuns(pieces: readonly Piece[]): Piece[][] {
   return runs;
 }
 
-/** A run that is only the beginning of the run before it was cut between two lines. */
+/**
+ * A run that is only the beginning of the run before it was cut between two lines. It may also be a rerun of
+ * fewer targets, so it counts where the run before it would hide a worse result.
+ */
 function stopsShort(run: readonly Piece[], previous: readonly Piece[] = []): boolean {
   const before = previous.filter(({ chapter }) => chapter !== '');
-  return run.length < before.length && run.every(({ chapter }, index) => chapter === before[index]?.chapter);
+  return (
+    run.length < before.length &&
+    run.every(
+      ({ chapter, section }, index) =>
+        chapter === before[index]?.chapter && !isWorse(section, before[index].section),
+    )
+  );
+}
+
+function isWorse(section: Section | undefined, earlier: Section | undefined): boolean {
+  if (!section || !earlier) return false;
+  const statuses = new Map(earlier.entries.map(({ result }) => [result.control.id, result.status]));
+  return section.entries.some(
+    ({ result }) => compareMarks(result.status, statuses.get(result.control.id) ?? 'PASS') < 0,
+  );
 }

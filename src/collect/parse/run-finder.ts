@@ -5,7 +5,14 @@ import { createSectionReader, isSection, sectionKeys } from './read-section.js';
 import { Section } from './section.js';
 import type { SizeLimit } from './size-limit.js';
 import { findSource, sourceKeys } from './source-documents.js';
-import { goesOn, findChapter, holdsRemains, isIndentedEnd, isStartOfRun } from './truncated-fragments.js';
+import {
+  goesOn,
+  findChapter,
+  holdsRemains,
+  isIndentedEnd,
+  isStartOfRun,
+  unfold,
+} from './truncated-fragments.js';
 import { UnreadableOutputError } from './unreadable.js';
 import { WrappedRuns, wrapperKeys, type ParsedDocument } from './wrapped-runs.js';
 
@@ -21,6 +28,8 @@ export class RunFinder implements JsonListener {
   readonly #scanner = new JsonScanner(keys, this);
   #reader = { read: createSectionReader(), since: 0 };
   #line: LogLine = { text: '', starts: true, ends: true };
+  /** How the last document or line of noise began. */
+  #opening = '';
   /** It ended outside any object. What follows it may show it to be an inner part. */
   #unconfirmed?: ParsedDocument;
   #afterComma = false;
@@ -34,6 +43,9 @@ export class RunFinder implements JsonListener {
 
   read(line: LogLine): void {
     this.#line = line;
+    // The last line of a pretty-printed section, whose other lines are lost.
+    if (this.#opening === '' && line.text.trim() === '}') this.#runs.addCut('');
+    if (line.starts) this.#opening = unfold(this.#opening, line.text);
     if (line.starts) this.#afterComma = false;
     if (line.starts && line.ends && !this.#interrupted && this.#isBetweenLines(line.text)) return;
     const interruption = line.ends ? findInterruption(line.text) : -1;
@@ -46,7 +58,7 @@ export class RunFinder implements JsonListener {
     this.#scanner.write('', true);
     this.#confirm();
     this.#scanner.abandon();
-    if (this.#line.starts && isStartOfRun(this.#line.text)) this.#runs.addCut('');
+    if (isStartOfRun(this.#opening)) this.#runs.addCut('');
   }
 
   closed(container: JsonContainer, parent: JsonContainer | undefined, end: number): unknown {

@@ -23,7 +23,7 @@ export function findChapter(part: unknown): string | undefined {
 
 /** Whether text outside any document has keys that only kube-bench has, or the end of its totals. */
 export function holdsRemains(noise: string): boolean {
-  return /(?:test_number|actual_value|expected_result|total_(?:pass|fail|warn))"\s*:|"\s*:\s*\d+\s*\}+\]?\s*$/.test(
+  return /(?:test_number|actual_value|expected_result|total_(?:pass|fail|warn|info))"\s*:|"\s*:\s*\d+\s*\}+\]?\s*$/.test(
     noise,
   );
 }
@@ -39,6 +39,12 @@ export function goesOn(value: Section | Section[], endedOn: LogLine, noise: stri
 /** In pretty-printed JSON, only an inner value ends on an indented line. */
 export function isIndentedEnd({ text }: LogLine): boolean {
   return /^[ \t]+[\]}],?\s*$/.test(text);
+}
+
+/** Joins the first few lines of pretty-printed JSON into its compact form. A line that is not indented starts anew. */
+export function unfold(opening: string, line: string): string {
+  if (!/^\s/.test(line)) return line.trimEnd();
+  return opening.length > 32 ? opening : opening + line.replace(/\s/g, '');
 }
 
 /** Whether a line is a run that was cut before its first keys could tell. */

@@ -66,6 +66,19 @@ test('loose sections that stop between two lines lose to the run before them', a
   t.is(await verdict(perLine([...worker(), worker('PASS')[0]])), failing);
 });
 
+test('an older PASS does not hide the FAIL of a later run of fewer loose sections', async (t) => {
+  t.is(await verdict(perLine([...worker('PASS'), worker('FAIL')[0]])), 'WARN FAIL PASS');
+});
+
+test('pretty-printed loose sections are truncated wherever a part of a section is left', async (t) => {
+  const [first, second] = worker().map((one) => `${perLine([one], 2)}\n`);
+  for (let at = 1; at < second.length - 1; at++)
+    t.is(await verdict(first + second.slice(0, at)), 'truncated', `tail cut at ${at}`);
+  const lines = first.split('\n');
+  for (let lost = 1; lost < lines.length - 1; lost++)
+    t.is(await verdict(lines.slice(lost).join('\n') + second), 'truncated', `${lost} lines lost`);
+});
+
 test('loose sections are truncated where kube-bench crashed, and a document is not', async (t) => {
   t.is(await verdict(perLine(worker().slice(0, 1)), { hasCrashed: true }), 'truncated');
   t.is(await verdict(envelope(worker()), { hasCrashed: true }), failing);
