@@ -2,13 +2,7 @@ import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Informer, KubeApi, KubeContext, KubeError } from '../../core/kube/api.js';
 import { cronJobs, nodes } from '../../core/kube/collections.js';
 import { clusterTemplateName } from '../../core/model/names.js';
-import {
-  clusterNodeName,
-  createBareNode,
-  type Inventory,
-  type Labels,
-  type ScanNode,
-} from '../../core/model/node.js';
+import { clusterNodeName, createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
 import { parseSelector } from '../../core/model/selector.js';
 import { describeNode, type ClusterNode, type NodeObject } from './describe-node.js';
 import { findSkipReason } from './skip-reason.js';
@@ -17,18 +11,18 @@ import type { CronJob } from './workloads.js';
 
 /** The cluster's nodes and the templates that decide which of them can be scanned, all watched. */
 export class ClusterInventory implements Inventory {
+  readonly nodes = new Map<string, ScanNode>();
+  known = false;
   readonly #api: KubeApi;
-  readonly #selected: (labels: Labels) => boolean;
+  readonly #selected: ReturnType<typeof parseSelector>;
   readonly #nodeInformer: Informer<ClusterNode>;
   readonly #templates: Informer<Template>[];
-  readonly #nodes = new Map<string, ScanNode>();
   readonly #listeners: ((name?: string) => void)[] = [];
   /** Outlasts the template, so that deleting it and making it anew moves no node in or out. */
   #lastPod: V1PodSpec | undefined;
-  #known = false;
   #templatesTried = false;
   /** Resolves once everything has been listed, or has failed to be. */
-  readonly firstAttempt: Promise<void>;
+  readonly firstAttempt: Promise<unknown>;
 
   constructor({ api, namespace, options, log, signal }: KubeContext) {
     const { strategy, cronjob, nodeSelector = '', nodeGroupLabel } = options;
@@ -40,9 +34,9 @@ export class ClusterInventory implements Inventory {
       keep: (node) => describeNode(node, nodeGroupLabel),
       onChange: (name, after, before) => {
         // Most updates are heartbeats.
-        if (this.#known && JSON.stringify(after) !== JSON.stringify(before)) this.#update(name, after);
+        if (this.known && JSON.stringify(after) !== JSON.stringify(before)) this.#update(name, after);
       },
-      onSync: () => this.#known || this.#updateAll(),
+      onSync: () => this.known || this.#updateAll(),
       onError,
     });
     this.#templates = (strategy === 'daemonset' ? [] : [cronjob, clusterTemplateName(cronjob)]).map((name) =>
@@ -59,20 +53,12 @@ export class ClusterInventory implements Inventory {
       this.#templatesTried = true;
       this.#updateAll();
     });
-    this.firstAttempt = Promise.all([this.#nodeInformer.firstAttempt, templatesTried]).then(() => {});
-  }
-
-  get nodes(): ReadonlyMap<string, ScanNode> {
-    return this.#nodes;
-  }
-
-  get known(): boolean {
-    return this.#known;
+    this.firstAttempt = Promise.all([this.#nodeInformer.firstAttempt, templatesTried]);
   }
 
   /** Why the nodes are not known. */
   get error(): KubeError | undefined {
-    return this.#known ? undefined : this.#nodeInformer.error;
+    return this.known ? undefined : this.#nodeInformer.error;
   }
 
   /** False while nodes may come and go unseen. */
@@ -122,18 +108,18 @@ export class ClusterInventory implements Inventory {
   }
 
   #update(name: string, node: ClusterNode | undefined): void {
-    if (node) this.#nodes.set(name, this.#withSkipReason(node));
-    else this.#nodes.delete(name);
+    if (node) this.nodes.set(name, this.#withSkipReason(node));
+    else this.nodes.delete(name);
     for (const listener of this.#listeners) listener(name);
   }
 
   #updateAll(): void {
     if (!this.#templatesTried || !this.#nodeInformer.synced) return;
     this.#lastPod = this.nodeTemplate?.spec.template.spec ?? this.#lastPod;
-    for (const [name, node] of this.#nodeInformer.items) this.#nodes.set(name, this.#withSkipReason(node));
-    if (this.rulesOutClusterScan) this.#nodes.delete(clusterNodeName);
-    else if (this.clusterTemplate) this.#nodes.set(clusterNodeName, createBareNode(clusterNodeName));
-    this.#known = true;
+    for (const [name, node] of this.#nodeInformer.items) this.nodes.set(name, this.#withSkipReason(node));
+    if (this.rulesOutClusterScan) this.nodes.delete(clusterNodeName);
+    else if (this.clusterTemplate) this.nodes.set(clusterNodeName, createBareNode(clusterNodeName));
+    this.known = true;
     for (const listener of this.#listeners) listener();
   }
 

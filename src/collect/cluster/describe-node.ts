@@ -1,14 +1,11 @@
-import type { V1Taint } from '@kubernetes/client-node';
+import type { V1NodeSpec, V1NodeStatus, V1Taint } from '@kubernetes/client-node';
 import type { KubeObject } from '../../core/kube/api.js';
 import type { ScanNode } from '../../core/model/node.js';
-import type { StatusCondition } from './workloads.js';
+import type { AsSent } from './workloads.js';
 
 export interface NodeObject extends KubeObject {
-  spec?: { taints?: V1Taint[] };
-  status?: {
-    conditions?: StatusCondition[];
-    nodeInfo?: { operatingSystem?: string; osImage?: string; kubeletVersion?: string };
-  };
+  spec?: V1NodeSpec;
+  status?: AsSent<V1NodeStatus>;
 }
 
 /** What is held of a Node: a few hundred bytes of its ten thousand. */
@@ -17,24 +14,19 @@ export interface ClusterNode extends ScanNode {
   readonly taints: readonly V1Taint[];
 }
 
-export function describeNode(
-  { metadata, spec, status }: NodeObject,
-  groupLabels: readonly string[],
-): ClusterNode {
-  const labels = metadata.labels ?? {};
-  const info = status?.nodeInfo;
+export function describeNode(node: NodeObject, groupLabels: readonly string[]): ClusterNode {
+  const { name, uid = '', creationTimestamp = '', labels = {} } = node.metadata;
+  const { nodeInfo: info, conditions = [] } = node.status ?? {};
   return {
-    name: metadata.name,
-    uid: metadata.uid ?? '',
-    createdAt: Date.parse(metadata.creationTimestamp ?? '') || 0,
+    name,
+    uid,
+    createdAt: Date.parse(creationTimestamp) || 0,
     labels,
     group: groupLabels.map((label) => labels[label]).find(Boolean) ?? '',
     osImage: info?.osImage ?? '',
     kubeletVersion: info?.kubeletVersion ?? '',
-    ready:
-      status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True') ??
-      false,
+    ready: conditions.some(({ type, status }) => type === 'Ready' && status === 'True'),
     operatingSystem: labels['kubernetes.io/os'] ?? (info?.operatingSystem || 'linux'),
-    taints: spec?.taints ?? [],
+    taints: node.spec?.taints ?? [],
   };
 }

@@ -1,8 +1,9 @@
-import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1JobStatus, V1PodSpec, V1PodStatus } from '@kubernetes/client-node';
 import type { KubeObject } from '../../core/kube/api.js';
 import { scannerContainer } from '../../core/model/names.js';
 
-// client-node's types serve where they fit. Its times are Dates, and ours the API's own text, so statuses are typed here.
+/** One of client-node's types as the API server sends it: its times are text, not Dates. */
+export type AsSent<T> = T extends Date ? string : { [Key in keyof T]: AsSent<T[Key]> };
 
 export type TemplateMetadata = Pick<KubeObject['metadata'], 'labels' | 'annotations'>;
 
@@ -13,41 +14,14 @@ export interface JobSpec {
   [field: string]: unknown;
 }
 
-export interface StatusCondition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-}
-
-export interface ContainerStatus {
-  name: string;
-  restartCount?: number;
-  state?: ContainerState;
-  lastState?: ContainerState;
-}
-
-export interface ContainerState {
-  waiting?: { reason?: string; message?: string };
-  running?: object;
-  terminated?: { exitCode: number; reason?: string; message?: string; finishedAt?: string | null };
-}
-
 export interface Pod extends KubeObject {
   spec: V1PodSpec;
-  status?: {
-    phase?: string;
-    reason?: string;
-    message?: string;
-    conditions?: StatusCondition[];
-    containerStatuses?: ContainerStatus[];
-    initContainerStatuses?: ContainerStatus[];
-  };
+  status?: AsSent<V1PodStatus>;
 }
 
 export interface Job extends KubeObject {
   spec: JobSpec;
-  status?: { conditions?: StatusCondition[] };
+  status?: AsSent<V1JobStatus>;
 }
 
 export interface CronJob extends KubeObject {

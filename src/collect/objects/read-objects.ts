@@ -1,3 +1,4 @@
+import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
 import type { Timings } from '../../core/config/timings.js';
 import { KubeError, type KubeApi, type KubeObject, type Watch } from '../../core/kube/api.js';
 import type { ObjectSink } from '../../core/kube/informer-cache.js';
@@ -16,11 +17,8 @@ interface ReaderContext {
   readonly signal: AbortSignal;
 }
 
-interface ApiGroupList {
-  groups: { name: string; versions: { groupVersion: string }[] }[];
-}
-
 const allKinds = Object.keys(watchedKinds) as WatchedKind[];
+const ownerKinds = allKinds.filter((kind) => kind in controllerKinds);
 /** A custom kind that is not served may be installed later. */
 const askAgainAfter = 60_000;
 
@@ -61,11 +59,7 @@ export class ObjectReader {
     await this.#readInOrder(allKinds, list);
     await this.discoverOwnerKinds();
     // The youngest pods may have owners that the first lists lacked.
-    if (this.objects.hasUnknownOwners)
-      await this.#readInOrder(
-        allKinds.filter((kind) => kind in controllerKinds),
-        list,
-      );
+    if (this.objects.hasUnknownOwners) await this.#readInOrder(ownerKinds, list);
     await this.discoverOwnerKinds();
     this.objects.settle(true);
     return this.objects;
@@ -79,25 +73,27 @@ export class ObjectReader {
     if (this.#toAsk.size === 0) return;
     const { api, signal } = this.context;
     const asked = [...this.#toAsk];
-    const { groups } = await api.request<ApiGroupList>('GET', '/apis', { signal });
+    const { groups } = await api.request<V1APIGroupList>('GET', '/apis', { signal });
     for (const { name, versions } of groups.filter(({ name }) => asked.some(([, group]) => group === name))) {
       for (const { groupVersion } of versions) {
-        // An aggregated API that is down must not hold up every other check.
-        const { resources } = await api
-          .request<{ resources: { kind: string }[] }>('GET', `/apis/${groupVersion}`, {
-            signal,
-            retries: 1,
-            timeoutMs: 5000,
-          })
-          .catch((error: unknown) =>
-            error instanceof KubeError ? { resources: [] } : Promise.reject(error as Error),
-          );
-        for (const { kind } of resources) this.#served.add(`${kind}.${name}`);
+        for (const { kind } of await this.#listResources(groupVersion)) this.#served.add(`${kind}.${name}`);
       }
     }
     for (const [kind, at] of this.#askedAt) if (api.now() - at > askAgainAfter) this.#askedAt.delete(kind);
     for (const [kind] of asked) this.#askedAt.set(kind, api.now());
     for (const [kind] of asked) this.#toAsk.delete(kind);
+  }
+
+  /** An aggregated API that is down must not hold up every other check. */
+  async #listResources(groupVersion: string): Promise<{ kind: string }[]> {
+    const { api, signal } = this.context;
+    try {
+      const options = { signal, retries: 1, timeoutMs: 5000 };
+      return (await api.request<V1APIResourceList>('GET', `/apis/${groupVersion}`, options)).resources;
+    } catch (error) {
+      if (error instanceof KubeError) return [];
+      throw error;
+    }
   }
 
   readonly #exists = ({ group, kind, name, uid }: OwnerClaim): boolean => {

@@ -1,6 +1,5 @@
 import { headLength, LongText } from './long-text.js';
-import { createTextLimitError, maxRunText } from './size-limit.js';
-import { UnreadableOutputError } from './unreadable.js';
+import { maxRunText, refuseForeignJson, refuseText } from './size-limit.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -168,12 +167,7 @@ export class JsonScanner {
   }
 
   #begin(isArray: boolean, at: number): number {
-    if (this.#open.length === maxDepth) {
-      throw new UnreadableOutputError(
-        'too_large',
-        `The output nests over ${maxDepth} levels deep, which kube-bench never does. Check that it comes from kube-bench --json.`,
-      );
-    }
+    if (this.#open.length === maxDepth) refuseForeignJson(`nests over ${maxDepth} levels deep`);
     this.#open.push({ value: isArray ? [] : {}, start: this.#offset + at, key: undefined });
     return this.#expect(isArray ? 'value' : 'key', at);
   }
@@ -192,14 +186,9 @@ export class JsonScanner {
     if (Array.isArray(parent)) parent.push(value);
     else if (key !== undefined) parent[key] = value;
     else return;
-    if (typeof value === 'string' && (this.#held.characters += value.length) > maxRunText)
-      throw createTextLimitError();
-    if (++this.#held.values > maxValues) {
-      throw new UnreadableOutputError(
-        'too_large',
-        `The output holds JSON of over ${maxValues} values in one piece, which kube-bench never does. Check that it comes from kube-bench --json.`,
-      );
-    }
+    if (typeof value === 'string' && (this.#held.characters += value.length) > maxRunText) refuseText();
+    if (++this.#held.values > maxValues)
+      refuseForeignJson(`holds JSON of over ${maxValues} values in one piece`);
   }
 
   #expect(expected: Expected, at: number): number {

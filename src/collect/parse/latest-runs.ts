@@ -1,15 +1,15 @@
 import { buildControlKey } from '../../core/model/control.js';
 import { groupBy } from '../../core/model/maps.js';
 import type { DocumentSource, StaticContainer } from '../../decide/sources/source.js';
-import { assembleRuns, type Piece } from './loose-sections.js';
+import { assembleRuns } from './loose-sections.js';
 import { buildNodeRun, type NodeRun } from './node-run.js';
-import { Section, type Printed } from './section.js';
+import { Section, type Run } from './section.js';
 import { checkRunSize, weighSections } from './size-limit.js';
 import { SourceDocuments, type SourceReply } from './source-documents.js';
 import { UnreadableOutputError } from './unreadable.js';
 
 interface Runs {
-  printed: Printed[];
+  printed: Run[];
   /** Of what was added since replaced runs were last let go. */
   added: number;
 }
@@ -24,36 +24,31 @@ export class LatestRuns {
   stranger?: string;
   cluster?: string;
   readonly documents = new SourceDocuments();
-  readonly #ownNode: string | undefined;
   readonly #byNode = new Map<string | undefined, Runs>();
-  #loose: Piece[] = [];
+  #loose: Section[] = [];
 
-  constructor(ownNode: string | undefined) {
-    this.#ownNode = ownNode;
-  }
+  constructor(private readonly ownNode: string | undefined) {}
 
   /** A whole array or envelope. */
-  addDocument(sections: readonly Section[], loggedAt: number | undefined): void {
+  addDocument(sections: readonly Section[]): void {
     this.#settleLoose();
-    if (sections.length === 0) this.#keep({ sections });
-    const admitted = this.#admit(sections);
-    for (const ofNode of groupBy(admitted, ({ node }) => node).values())
-      this.#keep({ sections: ofNode, loggedAt });
+    if (sections.length === 0) this.#keep([]);
+    for (const run of groupBy(this.#admit(sections), ({ node }) => node).values()) this.#keep(run);
   }
 
-  addLoose(section: Section, loggedAt: number | undefined): void {
-    if (this.#admit([section]).length > 0) this.#loose.push({ section, chapter: section.chapter, loggedAt });
+  addLoose(section: Section): void {
+    this.#loose.push(...this.#admit([section]));
   }
 
   /** Remains with nothing whole between them are one cut, unless they are of different chapters. */
   addCut(chapter: string): void {
     this.sawCut = true;
     const last = this.#loose.at(-1);
-    if (last && !last.section) {
+    if (last?.isCut) {
       if (chapter === '' || chapter === last.chapter) return;
       if (last.chapter === '') this.#loose.pop();
     }
-    this.#loose.push({ chapter });
+    this.#loose.push(Object.assign(new Section(chapter, ''), { isCut: true }));
   }
 
   /** No release that prints a section a line has --exit-code, so one that fails has stopped between two lines. */
@@ -72,8 +67,8 @@ export class LatestRuns {
 
   #admit(sections: readonly Section[]): Section[] {
     const admitted = sections.filter((section) => {
-      if (this.#ownNode === undefined || section.node === undefined) return true;
-      if (section.node === this.#ownNode) section.node = undefined;
+      if (this.ownNode === undefined || section.node === undefined) return true;
+      if (section.node === this.ownNode) section.node = undefined;
       else this.stranger = section.node;
       return section.node === undefined;
     });
@@ -89,25 +84,26 @@ export class LatestRuns {
   }
 
   #settleLoose(): void {
-    const nodes = groupBy(this.#loose, ({ section }) => section?.node);
+    const nodes = groupBy(this.#loose, ({ node }) => node);
     // Where sections name their nodes, a cut may have taken whole nodes with it.
-    const mayLackNodes = nodes.size > 1 && this.#loose.some(({ section }) => !section);
+    const mayLackNodes = nodes.size > 1 && this.#loose.some(({ isCut }) => isCut);
     this.#loose = [];
-    for (const pieces of mayLackNodes ? [] : nodes.values()) {
-      for (const run of assembleRuns(pieces))
-        this.#keep({ sections: run.flatMap(({ section }) => section ?? []), loggedAt: run.at(-1)?.loggedAt });
+    if (mayLackNodes) return;
+    for (const run of [...nodes.values()].flatMap(assembleRuns)) {
+      for (const section of run) section.loggedAt = run.at(-1)?.loggedAt;
+      this.#keep(run);
     }
   }
 
-  #keep(run: Printed): void {
-    const node = run.sections[0]?.node;
+  #keep(run: Run): void {
+    const node = run[0]?.node;
     const runs = this.#byNode.get(node);
     if (!runs) return void this.#byNode.set(node, { printed: [run], added: 0 });
     runs.printed.push(run);
-    runs.added += weighSections(run.sections);
+    runs.added += weighSections(run);
     if (runs.added < weightBetweenSweeps) return;
     const printed = dropReplaced(runs.printed);
-    checkRunSize(printed.flatMap(({ sections }) => sections));
+    checkRunSize(printed.flat());
     this.#byNode.set(node, { printed, added: 0 });
   }
 }
@@ -116,17 +112,17 @@ export class LatestRuns {
  * What still counts of one node's runs, oldest first. A later run replaces only what it checked again,
  * so runs of different targets or checks add up.
  */
-function dropReplaced(runs: readonly Printed[]): Printed[] {
-  const isNewest = pickNewestOfEachTarget(runs.flatMap(({ sections }) => sections));
+function dropReplaced(runs: readonly Run[]): Run[] {
+  const isNewest = pickNewestOfEachTarget(runs.flat());
   const laterTargets = new Map<string, Section>();
   const laterControls = new Set<string>();
-  const kept: Printed[] = [];
+  const kept: Run[] = [];
   for (const [age, run] of runs.toReversed().entries()) {
-    const sections = run.sections.filter(isNewest).flatMap((section) => {
+    const sections = run.filter(isNewest).flatMap((section) => {
       const later = laterTargets.get(section.target);
       return later ? keepUnrepeated(section, later, laterControls) : [section];
     });
-    if (sections.length > 0 || (age === 0 && run.sections.length === 0)) kept.unshift({ ...run, sections });
+    if (sections.length > 0 || (age === 0 && run.length === 0)) kept.unshift(sections);
     if (age === runs.length - 1) break;
     for (const section of sections) {
       if (!laterTargets.has(section.target)) laterTargets.set(section.target, section);

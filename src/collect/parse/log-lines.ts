@@ -20,7 +20,6 @@ const prefix =
 
 /** Turns bytes, in UTF-8 or UTF-16, into clean lines. */
 export class LogLines {
-  readonly #onLine: (line: LogLine) => void;
   #decoder?: Decoder;
   #head = Buffer.alloc(0);
   #pending = '';
@@ -28,9 +27,7 @@ export class LogLines {
   #timestamp?: string;
   #pod?: string;
 
-  constructor(onLine: (line: LogLine) => void) {
-    this.#onLine = onLine;
-  }
+  constructor(private readonly onLine: (line: LogLine) => void) {}
 
   write(chunk: Uint8Array): void {
     if (this.#decoder)
@@ -78,7 +75,7 @@ export class LogLines {
       this.#pod = pod;
       this.#timestamp = timestamp;
     }
-    this.#onLine({ text, starts: this.#starts, ends, timestamp: this.#timestamp, pod: this.#pod });
+    this.onLine({ text, starts: this.#starts, ends, timestamp: this.#timestamp, pod: this.#pod });
     this.#starts = ends;
   }
 }

@@ -12,6 +12,11 @@ const archiveStarts = ['\x1f\ufffd', 'PK\x03\x04'];
 const verboseLine = /^(?:[IW]\d{4} \d\d:|\s)/;
 
 const firstLines = 100;
+const truncated: ScanFailure = {
+  reason: 'truncated',
+  message:
+    'The output holds only a part of a run: it was cut off or damaged. Scan again, or save all of it. If the kubelet rotated the log, raise its containerLogMaxSize.',
+};
 
 /** Watches the lines go by, to explain an output that turns out to hold no whole run. */
 export class NoRunExplainer {
@@ -39,33 +44,19 @@ export class NoRunExplainer {
       : { reason: 'no_results', message: `The output is ${this.#otherReport}.` };
   }
 
-  explain({ sawCut, stranger, documents }: LatestRuns): ScanFailure {
+  explain(runs: LatestRuns): ScanFailure {
     if (this.otherReport) return this.otherReport;
-    if (stranger !== undefined && !sawCut) {
-      return {
-        reason: 'no_results',
-        message: `The log is about node "${stranger}", and a pod speaks for its own node only. Remove node_name from the pod's output.`,
-      };
-    }
-    if (sawCut) {
-      return {
-        reason: 'truncated',
-        message:
-          'The output holds only a part of a run: it was cut off or damaged. Scan again, or save all of it. If the kubelet rotated the log, raise its containerLogMaxSize.',
-      };
-    }
-    return {
-      reason: 'no_results',
-      message: this.#explainNoResults(
-        [...documents.latest.values()].some((reply) => typeof reply !== 'string'),
-      ),
-    };
+    if (runs.sawCut) return truncated;
+    return { reason: 'no_results', message: this.#explainNoResults(runs) };
   }
 
-  #explainNoResults(hasReply: boolean): string {
+  #explainNoResults({ stranger, documents }: LatestRuns): string {
+    if (stranger !== undefined)
+      return `The log is about node "${stranger}", and a pod speaks for its own node only. Remove node_name from the pod's output.`;
     if (this.#lines === 0)
       return 'The output is empty. Check that kube-bench ran, and run it with --json and without --outputfile.';
     if (this.#otherFormat) return `The output is ${this.#otherFormat}.`;
+    const hasReply = [...documents.latest.values()].some((reply) => typeof reply !== 'string');
     const advice = hasReply
       ? "The output holds a kubelet's reply, but no kube-bench results. Add the output of kube-bench --json to it."
       : 'The output holds no kube-bench results. Check that kube-bench ran, and run it with --json.';

@@ -4,37 +4,30 @@ import type { Result } from '../../core/model/result.js';
 import { compareMarks } from '../../core/model/status.js';
 import type { DocumentSource, StaticContainer } from '../../decide/sources/source.js';
 import { judgeRun } from '../../decide/verdicts/judge-run.js';
-import type { Printed, Section } from './section.js';
+import type { Run, Section } from './section.js';
 import { checkRunSize } from './size-limit.js';
 import type { SourceReply } from './source-documents.js';
 import { UnreadableOutputError } from './unreadable.js';
 
 /** What kube-bench found on one node. */
-export interface NodeRun {
-  /** Its `node_name`, in a merged file. */
-  node?: string;
-  /** Its `scanned_at`, in a merged file. */
-  scannedAt?: number;
-  /** Its `scanner_image`, in a merged file. */
-  image?: string;
-  /** When its last line was logged, in a log read with `--timestamps`. */
-  loggedAt?: number;
+export interface NodeRun extends Pick<
+  Section,
+  'node' | 'scannedAt' | 'image' | 'loggedAt' | 'detectedVersion'
+> {
   /** Where it is joined from several runs: when the oldest of them was logged. */
   firstLoggedAt?: number;
-  /** What kube-bench chose the benchmark by. */
-  detectedVersion?: string;
   answers?: Answers;
   results: Result[];
 }
 
 /** Joins what counts of one node's runs, and judges it. */
 export function buildNodeRun(
-  runs: readonly Printed[],
+  runs: readonly Run[],
   replies: ReadonlyMap<DocumentSource, SourceReply>,
   staticContainers?: readonly StaticContainer[],
 ): NodeRun {
-  const sections = runs.flatMap((run) => run.sections);
-  checkSections(sections, runs.at(-1)?.sections ?? []);
+  const sections = runs.flat();
+  checkSections(sections, runs.at(-1) ?? []);
   const answers = [
     ...Object.entries(sections[0]?.answers ?? {}),
     ...[...replies].map(
@@ -42,24 +35,16 @@ export function buildNodeRun(
     ),
   ];
   const scannedAt = sections.reduce((time, { scannedAt = Infinity }) => Math.min(time, scannedAt), Infinity);
-  const about = {
+  const entries = sections.flatMap((section) => section.entries);
+  return {
     node: sections[0]?.node,
     scannedAt: scannedAt === Infinity ? undefined : scannedAt,
     image: sections[0]?.image,
-    loggedAt: runs.at(-1)?.loggedAt,
-    firstLoggedAt: runs.length > 1 ? runs[0]?.loggedAt : undefined,
+    loggedAt: sections.at(-1)?.loggedAt,
+    firstLoggedAt: runs.length > 1 ? sections[0]?.loggedAt : undefined,
     detectedVersion: sections.findLast(({ detectedVersion }) => detectedVersion)?.detectedVersion,
     answers: answers.length > 0 ? Object.fromEntries(answers) : undefined,
-  };
-  return {
-    ...Object.fromEntries(Object.entries(about).filter(([, value]) => value !== undefined)),
-    results: keepWorstOfEach(
-      judgeRun(
-        sections.flatMap(({ entries }) => entries),
-        replies,
-        staticContainers,
-      ),
-    ),
+    results: keepWorstOfEach(judgeRun(entries, replies, staticContainers)),
   };
 }
 

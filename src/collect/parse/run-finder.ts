@@ -22,8 +22,6 @@ const keys = ['controls', 'totals', 'total_pass', ...sectionKeys, ...sourceKeys,
 
 /** Tells whole runs from noise, and from the inner parts of runs that were cut. */
 export class RunFinder implements JsonListener {
-  readonly #runs: LatestRuns;
-  readonly #limit: SizeLimit;
   readonly #wrapped = new WrappedRuns();
   readonly #scanner = new JsonScanner(keys, this);
   #reader = { read: createSectionReader(), since: 0 };
@@ -36,17 +34,19 @@ export class RunFinder implements JsonListener {
   #interrupted = false;
   #pod?: string;
 
-  constructor(runs: LatestRuns, limit: SizeLimit) {
-    this.#runs = runs;
-    this.#limit = limit;
-  }
+  constructor(
+    private readonly runs: LatestRuns,
+    private readonly limit: SizeLimit,
+  ) {}
 
   read(line: LogLine): void {
     this.#line = line;
     // The last line of a pretty-printed section, whose other lines are lost.
-    if (this.#opening === '' && line.text.trim() === '}') this.#runs.addCut('');
-    if (line.starts) this.#opening = unfold(this.#opening, line.text);
-    if (line.starts) this.#afterComma = false;
+    if (this.#opening === '' && line.text.trim() === '}') this.runs.addCut('');
+    if (line.starts) {
+      this.#opening = unfold(this.#opening, line.text);
+      this.#afterComma = false;
+    }
     if (line.starts && line.ends && !this.#interrupted && this.#isBetweenLines(line.text)) return;
     const interruption = line.ends ? findInterruption(line.text) : -1;
     this.#interrupted = interruption > 0;
@@ -58,7 +58,7 @@ export class RunFinder implements JsonListener {
     this.#scanner.write('', true);
     this.#confirm();
     this.#scanner.abandon();
-    if (isStartOfRun(this.#opening)) this.#runs.addCut('');
+    if (isStartOfRun(this.#opening)) this.runs.addCut('');
   }
 
   closed(container: JsonContainer, parent: JsonContainer | undefined, end: number): unknown {
@@ -79,11 +79,11 @@ export class RunFinder implements JsonListener {
       );
     for (const found of this.#wrapped.take()) this.#accept(found);
     for (const [depth, { key }] of open.entries())
-      this.#runs.documents.readBroken(key, open[depth + 1]?.value);
+      this.runs.documents.readBroken(key, open[depth + 1]?.value);
     for (const container of remains) {
       this.#confirm();
-      this.#limit.countPart();
-      this.#runs.addCut(findContainerChapter(container) ?? '');
+      this.limit.countPart();
+      this.runs.addCut(findContainerChapter(container) ?? '');
     }
   }
 
@@ -91,17 +91,17 @@ export class RunFinder implements JsonListener {
     const trimmed = text.trim();
     if (trimmed === '') return;
     if (this.#unconfirmed && goesOn(this.#unconfirmed.value, this.#unconfirmed.line, trimmed, this.#line)) {
-      this.#runs.addCut(findChapter(this.#unconfirmed.value) ?? '');
+      this.runs.addCut(findChapter(this.#unconfirmed.value) ?? '');
       this.#unconfirmed = undefined;
     }
     this.#confirm();
-    if (holdsRemains(text)) this.#runs.addCut('');
+    if (holdsRemains(text)) this.runs.addCut('');
     this.#afterComma = trimmed === ',' || trimmed.endsWith('},');
   }
 
   #closedArray(items: unknown[], start: number, parent: JsonContainer | undefined): unknown {
     if (parent?.key === 'controls' || !items.some((item) => item instanceof Section)) return items;
-    this.#hold({ value: findSections(items), line: this.#line, start }, parent);
+    this.#hold(findSections(items), start, parent);
     return [];
   }
 
@@ -109,13 +109,10 @@ export class RunFinder implements JsonListener {
     const source = findSource(value);
     if (source) {
       this.#confirm();
-      this.#runs.documents.read(source, value);
+      this.runs.documents.read(source, value);
     }
     if (isEnvelope(value)) {
-      this.#hold(
-        { value: findSections((value.controls ?? []) as unknown[]), line: this.#line, start },
-        parent,
-      );
+      this.#hold(findSections((value.controls ?? []) as unknown[]), start, parent);
       this.#confirm();
       return {};
     }
@@ -125,25 +122,20 @@ export class RunFinder implements JsonListener {
       return value;
     }
 
-    const section = this.#readSection(value, end);
-    this.#limit.charge(section, end - start);
-    this.#limit.checkRun(section, this.#scanner.open);
+    if (end - this.#reader.since > readerSpan) this.#reader = { read: createSectionReader(), since: end };
+    const section = this.#reader.read(value);
+    this.limit.charge(section, end - start, this.#scanner.open);
     if (Array.isArray(parent?.value)) return section;
-    if (parent || !(this.#afterComma || isIndentedEnd(this.#line)))
-      this.#hold({ value: section, line: this.#line, start }, parent);
+    if (parent || !(this.#afterComma || isIndentedEnd(this.#line))) this.#hold(section, start, parent);
     else {
       this.#confirm();
-      this.#runs.addCut(section.chapter);
+      this.runs.addCut(section.chapter);
     }
     return value;
   }
 
-  #readSection(raw: JsonObject, at: number): Section {
-    if (at - this.#reader.since > readerSpan) this.#reader = { read: createSectionReader(), since: at };
-    return this.#reader.read(raw);
-  }
-
-  #hold(found: ParsedDocument, parent: JsonContainer | undefined): void {
+  #hold(value: Section | Section[], start: number, parent: JsonContainer | undefined): void {
+    const found = { value, line: this.#line, start };
     this.#confirm();
     if (parent) this.#wrapped.add(found);
     else this.#unconfirmed = found;
@@ -173,9 +165,9 @@ export class RunFinder implements JsonListener {
         "The log holds the runs of several pods, and does not say which node each is about. Save each pod's log in a file named after its node.",
       );
     }
-    const loggedAt = Date.parse(timestamp) || undefined;
-    if (value instanceof Section) this.#runs.addLoose(value, loggedAt);
-    else this.#runs.addDocument(value, loggedAt);
+    for (const section of [value].flat()) section.loggedAt = Date.parse(timestamp) || undefined;
+    if (value instanceof Section) this.runs.addLoose(value);
+    else this.runs.addDocument(value);
   }
 }
 

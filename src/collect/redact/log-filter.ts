@@ -3,7 +3,7 @@
 
 import { anyError } from '../../decide/sources/audit-errors.js';
 import { envEntries, failedCommand, readableVariable, secretShapes, variable } from './redact.js';
-import { mask, namedSecretPatterns as patterns } from './secret-values.js';
+import * as patterns from './secret-values.js';
 
 /** A jq string with no single quote, so that a shell can quote the filter. */
 const quote = ({ source, dotAll, multiline }: RegExp): string =>
@@ -12,7 +12,7 @@ const quote = ({ source, dotAll, multiline }: RegExp): string =>
 /** Takes lines of kube-bench's output. A line that is no JSON, or holds no secret, stays as it is. */
 export const logFilter = String.raw`def maskSpans(spans): . as $text
   | reduce spans as [$from, $to] ({ at: 0, done: "" };
-    if $from < .at then . else { at: $to, done: (.done + $text[.at:$from] + "${mask}") } end) | .done + $text[.at:];
+    if $from < .at then . else { at: $to, done: (.done + $text[.at:$from] + "${patterns.mask}") } end) | .done + $text[.at:];
 def afterHead: [.offset + (.captures[0].length // 0), .offset + .length];
 def atStart($pattern): match("\\A(?:\($pattern))");
 def isSecretName: gsub("(?<a>[a-z])(?<b>[A-Z])"; .a + "_" + .b) | gsub("[.-]"; "_") | ascii_downcase

@@ -1,38 +1,35 @@
+// The scan pod's filter is made from the exported patterns too.
 export const mask = '[redacted]';
 
 /** A name and what joins it to its value: `name=`, `name: `, `"name": `, `--name `. */
-const named = /(?<![\w.-])(?:([\w.-]+)(?:\\*["'])?[ \t]{0,8}[=:][ \t]*|(--[\w.-]+)[ \t]+(?=[^\s-]))/g;
+export const named = /(?<![\w.-])(?:([\w.-]+)(?:\\*["'])?[ \t]{0,8}[=:][ \t]*|(--[\w.-]+)[ \t]+(?=[^\s-]))/g;
 
-const secretWord = /passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|account)_?key/;
-const secretEnding =
+export const secretWord =
+  /passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|account)_?key/;
+export const secretEnding =
   /(?:^|_)(?:pass|pwd|pw|psk|keys?|key_data|auth|authorization|cookie|dsn|sig|signature|salt)$/;
 /** Names of things about a secret, such as where it is kept, and the labels of what an audit found. */
-const harmlessName =
+export const harmlessName =
   /(?:file|path|dir|ttl|timeout|expiration|webhook|config|name|ref|type|mode|url|endpoint|issuer|audiences?|provider|found)$|(?:client_cert|anonymous)_auth$|automount|^found_/;
-const harmlessValue = /^(?:|true|false|yes|no|null|none|<none>|notset)$/;
+export const harmlessValue = /^(?:|true|false|yes|no|null|none|<none>|notset)$/;
 /** A script's variable or command, an object (whose own keys are looked at in turn), or a switch in JSON. */
-const notAValue = /\\?"?\$(?:[({]|[A-Z_]+(?![^\s"\\]))|\{(?:[\s"}]|\\"|\w+: )|(?:true|false|null)["',}\]]/y;
+export const notAValue =
+  /\\?"?\$(?:[({]|[A-Z_]+(?![^\s"\\]))|\{(?:[\s"}]|\\"|\w+: )|(?:true|false|null)["',}\]]/y;
 /** What follows the name of a key's file that could not be read. */
-const fileError = /No such file or directory|Permission denied/y;
-const filePath = /^\/[a-z._-]+\/[\w./@-]*["',]*$/;
+export const fileError = /No such file or directory|Permission denied/y;
+export const filePath = /^\/[a-z._-]+\/[\w./@-]*["',]*$/;
 
-const quoted = /"((?:[^"\\\n]|\\.)*)|'([^'\n]*)|\\+"([^"\n]*[^"\n\\])?/y;
+export const quoted = /"((?:[^"\\\n]|\\.)*)|'([^'\n]*)|\\+"([^"\n]*[^"\n\\])?/y;
 /** The rest of `"NAME=a b"`, as systemd units have it. */
 const restOfQuotedVariable = /(?<="[A-Z][A-Z\d_]*=)[^"\\\n]+(?=")/y;
-const list = /\[[^\]]*\]?[^\s"',;&}\\]*/y;
-const word = /(?:(?:Basic|Bearer) +[^\s"']+|\S*)/y;
+export const list = /\[[^\]]*\]?[^\s"',;&}\\]*/y;
+export const word = /(?:(?:Basic|Bearer) +[^\s"']+|\S*)/y;
 /** The lines under a YAML key that are values, not further keys. */
-const valueLine = /\r?\n[ \t]*(?:- +|[ \t])(?![ \t-]|[\w./-]+:(?:\s|$))(.+)/y;
+export const valueLine = /\r?\n[ \t]*(?:- +|[ \t])(?![ \t-]|[\w./-]+:(?:\s|$))(.+)/gy;
 const restOfLine = /.*/y;
 /** What stands before a part of one of Kubernetes' names. */
-const startOfName =
+export const startOfName =
   /(?:\b(?:system|User|Group|ServiceAccount|(?:Cluster)?Role(?:Binding)?)[:/]|(?:name|binding|subject|account): )[\w.:/@-]*$/;
-
-/** The scan pod's filter is made from these too. */
-export const namedSecretPatterns = {
-  ...{ named, secretWord, secretEnding, harmlessName, startOfName },
-  ...{ harmlessValue, notAValue, fileError, filePath, quoted, list, word, valueLine },
-};
 
 /** Masks the values of flags, variables and YAML or JSON keys whose names say that they are secret. */
 export function maskNamedSecrets(text: string): string {
@@ -91,15 +88,11 @@ function findValueAt(text: string, at: number, name: RegExpExecArray): [start: n
 }
 
 function findValuesBelow(text: string, from: number): [start: number, end: number][] {
-  const values: [number, number][] = [];
-  for (
-    let line = matchAt(valueLine, text, from);
-    line;
-    line = matchAt(valueLine, text, valueLine.lastIndex)
-  ) {
-    values.push([valueLine.lastIndex - (line[1] ?? '').length, valueLine.lastIndex]);
-  }
-  return values;
+  valueLine.lastIndex = from;
+  return [...text.matchAll(valueLine)].map((line) => {
+    const end = line.index + line[0].length;
+    return [end - (line[1] ?? '').length, end];
+  });
 }
 
 /** A YAML value goes on for as long as lines are indented further than its key. */

@@ -2,14 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Context } from '../../core/config/context.js';
 import { getErrorMessage } from '../../core/model/errors.js';
-import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { clusterNodeName } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import type { Collector } from '../strategies/collector.js';
+import type { Collector, NodeId } from '../strategies/collector.js';
 import { retire, type Recording } from './reconcile-history.js';
 
-type NodeId = Pick<ScanNode, 'name' | 'uid'>;
-
-export interface CleanUpParts extends Recording {
+interface CleanUpParts extends Recording {
   readonly collector?: Collector;
   /** A record for which this is false is kept a while longer. */
   readonly mayRemove?: (record: NodeRecord) => boolean;

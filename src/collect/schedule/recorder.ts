@@ -34,11 +34,11 @@ export async function recordAttempt(
   const isCluster = node.name === clusterNodeName;
   if (stored && !known) await store.updateHistory((history) => adoptChanges(history, [stored]));
   // A first scan is compared with the history, which may not have heard of an older store's records yet.
-  if (!isCluster && !known?.scan && !store.history.baselines.some(({ group }) => group === node.group))
-    await reconcileHistory(parts, (group) => group !== clusterNodeName);
+  const lacksBaseline =
+    !isCluster && !known?.scan && !store.history.baselines.some(({ group }) => group === node.group);
   // The scan will overwrite the record's group, which shows that the node has left another.
-  if (known?.scan && (findCountedGroup(store.history, known) ?? node.group) !== node.group)
-    await reconcileHistory(parts, (group) => group !== clusterNodeName);
+  const hasMoved = known?.scan && (findCountedGroup(store.history, known) ?? node.group) !== node.group;
+  if (lacksBaseline || hasMoved) await reconcileHistory(parts, (group) => group !== clusterNodeName);
 
   const waivers = lookUpWaivers(parts, node);
   const apply =
@@ -88,8 +88,6 @@ async function giveWayIfLarge(attempt: Attempt): Promise<void> {
 
 /** A failure's message quotes kubelets, admission webhooks and logs. */
 function sanitizeMessage(failed: FailedRun): FailedRun {
-  return {
-    ...failed,
-    failure: { ...failed.failure, message: cut(toOneLine(failed.failure.message), maxMessageLength) },
-  };
+  const { reason, message } = failed.failure;
+  return { ...failed, failure: { reason, message: cut(toOneLine(message), maxMessageLength) } };
 }

@@ -1,8 +1,7 @@
 import type { ScanFailure } from '../../core/model/attempt.js';
 import { isFuture, type Clock } from '../../core/model/clock.js';
-import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import type { Collector } from '../strategies/collector.js';
+import type { Collector, ScanOrder } from '../strategies/collector.js';
 import { findRecord } from './due.js';
 import type { Recording } from './reconcile-history.js';
 import { recordAttempt } from './recorder.js';
@@ -12,12 +11,9 @@ export interface ScanParts extends Recording {
   readonly collector: Collector;
 }
 
-export interface ScanDemand {
-  readonly node: ScanNode;
+interface ScanDemand extends Omit<ScanOrder, 'check' | 'deliver'> {
   /** The record when the scan was asked for. Only something newer answers it. */
   readonly known: NodeRecord | undefined;
-  readonly notBefore: number;
-  mayStart(): boolean;
 }
 
 export interface ScanOutcome {
@@ -41,32 +37,28 @@ export async function scanNode(
     !current() &&
     ((await inventory.isGone?.(node).catch(() => true)) ?? false);
   const isRecent = (time: number): boolean => time >= notBefore && !isFuture(time, parts.now());
-  let isNews = false;
-  await collector.collect(
-    {
-      node,
-      notBefore,
-      mayStart: () => demand.mayStart(),
-      async check() {
-        await store.refresh(node.name);
-        const { scan, attempt } = current() ?? {};
-        const scanned = scan && scan.run !== known?.scan?.run && isRecent(scan.at);
-        const failed = attempt && attempt.run !== known?.attempt?.run && isRecent(attempt.at);
-        return {
-          answered: Boolean(scanned || failed) || (await isSuperseded()),
-          has: (run) => run === scan?.run || run === attempt?.run,
-        };
-      },
-      async deliver(attempt) {
-        signal.throwIfAborted();
-        if (await isSuperseded()) return;
-        await recordAttempt(parts, node, attempt);
-        isNews = current() !== known;
-      },
+  let hasStored = false;
+  const order: ScanOrder = {
+    ...demand,
+    async check() {
+      await store.refresh(node.name);
+      const { scan, attempt } = current() ?? {};
+      const scanned = scan && scan.run !== known?.scan?.run && isRecent(scan.at);
+      const failed = attempt && attempt.run !== known?.attempt?.run && isRecent(attempt.at);
+      return {
+        answered: Boolean(scanned || failed) || (await isSuperseded()),
+        has: (run) => run === scan?.run || run === attempt?.run,
+      };
     },
-    signal,
-  );
-  return { hasStored: isNews, failure: current()?.attempt };
+    async deliver(attempt) {
+      signal.throwIfAborted();
+      if (await isSuperseded()) return;
+      await recordAttempt(parts, node, attempt);
+      hasStored = current() !== known;
+    },
+  };
+  await collector.collect(order, signal);
+  return { hasStored, failure: current()?.attempt };
 }
 
 /** Kubernetes times are whole seconds, so a run that ends after `time` may be dated just before it. */

@@ -2,16 +2,16 @@ import { defaultTimings, type Timings } from '../../core/config/timings.js';
 import { clusterNodeName } from '../../core/model/node.js';
 
 /** The highest first. A scan that exists already is collected before another is started. */
-export const priorities = ['adopted', 'requested', 'new', 'retry', 'repeatedRetry', 'renewal'] as const;
+const priorities = ['adopted', 'requested', 'new', 'retry', 'repeatedRetry', 'renewal'] as const;
 export type ScanPriority = (typeof priorities)[number];
 
-export interface RunningScan {
+interface RunningScan {
   readonly priority: ScanPriority;
   /** A scan that is far past its peers' usual time runs on until its timeout, but holds no slot. */
   readonly isOverdue: boolean;
 }
 
-export interface QueueState {
+interface QueueState {
   readonly concurrency: number;
   readonly running: readonly RunningScan[];
   /** The priorities at which scans wait. */
@@ -27,23 +27,16 @@ const durationsKept = 50;
 
 /** The scans that wait and those that run: each node at most once, and as many as `choosePriority` lets through. */
 export class ScanQueue<Work> {
-  readonly #concurrency: number;
   readonly #waiting = new Map(priorities.map((priority) => [priority, new Map<string, Work>()]));
-  readonly #timings: Timings;
-  readonly #elapsed: () => number;
   readonly #running = new Map<string, { priority: ScanPriority; began: number }>();
   readonly #durations: number[] = [];
   #lastPriority: ScanPriority | undefined;
 
   constructor(
-    concurrency: number,
-    elapsed = (): number => performance.now(),
-    timings: Timings = defaultTimings,
-  ) {
-    this.#timings = timings;
-    this.#elapsed = elapsed;
-    this.#concurrency = concurrency;
-  }
+    private readonly concurrency: number,
+    private readonly elapsed = (): number => performance.now(),
+    private readonly timings: Timings = defaultTimings,
+  ) {}
 
   /** A node that waits already moves only to a higher priority. */
   add(node: string, priority: ScanPriority, work: Work): void {
@@ -57,10 +50,10 @@ export class ScanQueue<Work> {
 
   /** Takes a slot for the next scan, if one is free. */
   take(): { node: string; priority: ScanPriority; work: Work } | undefined {
-    const now = this.#elapsed();
-    const overdueTime = computeOverdueTime(this.#durations, this.#timings);
+    const now = this.elapsed();
+    const overdueTime = computeOverdueTime(this.#durations, this.timings);
     const priority = choosePriority({
-      concurrency: this.#concurrency,
+      concurrency: this.concurrency,
       running: [...this.#running]
         .filter(([node]) => !this.#hasOwnSlot(node))
         .map(([node, { priority, began }]) => ({
@@ -84,12 +77,12 @@ export class ScanQueue<Work> {
     this.#running.delete(node);
     // An adopted scan began before it was timed.
     if (!scan || !succeeded || scan.priority === 'adopted' || !hasPeers(node)) return;
-    if (this.#durations.push(this.#elapsed() - scan.began) > durationsKept) this.#durations.shift();
+    if (this.#durations.push(this.elapsed() - scan.began) > durationsKept) this.#durations.shift();
   }
 
   /** The cluster-wide scan may take hours, so it never holds the only slot. */
   #hasOwnSlot(node: string): boolean {
-    return node === clusterNodeName && this.#concurrency === 1;
+    return node === clusterNodeName && this.concurrency === 1;
   }
 }
 
@@ -98,12 +91,8 @@ function hasPeers(node: string): boolean {
 }
 
 /** The priority whose first scan may start now, if any. */
-export function choosePriority({
-  concurrency,
-  running,
-  waiting,
-  lastPriority,
-}: QueueState): ScanPriority | undefined {
+export function choosePriority(state: QueueState): ScanPriority | undefined {
+  const { concurrency, running, waiting, lastPriority } = state;
   const holding = running.filter(({ isOverdue }) => !isOverdue);
   const maxScans = scansPerSlot * concurrency;
   if (holding.length >= concurrency || running.length >= maxScans) return undefined;

@@ -117,14 +117,9 @@ export class Scheduler {
     now = this.#parts.now(),
     record = findRecord(node, this.#parts.store.records),
   ): DueReason | undefined {
-    return findDueReason(
-      node,
-      record,
-      this.#parts.collector.buildRecipe(node),
-      chooseTtl(node, this.#context.options),
-      now,
-      this.#context.timings,
-    );
+    const { options, timings } = this.#context;
+    const recipe = this.#parts.collector.buildRecipe(node);
+    return findDueReason(node, record, recipe, chooseTtl(node, options), now, timings);
   }
 
   #queue(node: ScanNode, priority: ScanPriority): void {

@@ -1,6 +1,8 @@
 import type { Attempt, Recipe } from '../../core/model/attempt.js';
 import type { ScanNode } from '../../core/model/node.js';
 
+export type NodeId = Pick<ScanNode, 'name' | 'uid'>;
+
 /** A strategy's way of getting one node's result. */
 export interface Collector {
   /** Resolves once the scans that are there already have been listed. */
@@ -10,11 +12,11 @@ export interface Collector {
   /** Rejects only when aborted. Whatever else happens goes into the order as an attempt. */
   collect(order: ScanOrder, signal: AbortSignal): Promise<void>;
   /** Nodes that have a scan under way or uncollected, whoever started it. */
-  listUncollected(): Pick<ScanNode, 'name' | 'uid'>[];
+  listUncollected(): NodeId[];
   /** Deletes what another strategy has left behind. */
   sweep?(): Promise<void>;
   /** Deletes a node's scan, if it has one. */
-  discard(node: Pick<ScanNode, 'name' | 'uid'>): Promise<void>;
+  discard(node: NodeId): Promise<void>;
 }
 
 /** One request for a node's result, and the way to the store. */
@@ -24,13 +26,7 @@ export interface ScanOrder {
   readonly notBefore: number;
   /** False where only a scan that is there already is wanted. */
   mayStart(): boolean;
-  /** Reads the store itself, not a cache of it. */
-  check(): Promise<StoreState>;
+  /** Reads the store itself, not a cache of it. `answered`: someone has stored an answer since the order was made. */
+  check(): Promise<{ answered: boolean; has(run: string): boolean }>;
   deliver(attempt: Attempt): Promise<void>;
-}
-
-export interface StoreState {
-  /** Someone has stored an answer since the order was made. */
-  readonly answered: boolean;
-  has(run: string): boolean;
 }

@@ -59,13 +59,10 @@ export function createDaemonSetCollector(
     if (state.phase === 'failed') return state;
     if (state.phase === 'starting')
       return { failure: { reason: 'no_results', message: `Pod ${pod.name} has not started yet.` } };
-    const request = { maxBytes, node: node.name, version: node.kubeletVersion, signal };
-    let output = await readLog(api, pod, { ...request, query: { timestamps: 'true' } });
+    const request = { maxBytes, node, version: node.kubeletVersion, signal, query: { timestamps: 'true' } };
+    let output = await readLog(api, pod, request);
     if ('failure' in output && state.phase === 'running' && pod.restarts > 0) {
-      const previous = await readLog(api, pod, {
-        ...request,
-        query: { timestamps: 'true', previous: 'true' },
-      });
+      const previous = await readLog(api, pod, { ...request, query: { ...request.query, previous: 'true' } });
       if (!('failure' in previous)) output = previous;
     }
     if ('failure' in output) return output;

@@ -1,4 +1,5 @@
 import { dirname, relative } from 'node:path';
+import pLimit from 'p-limit';
 import type { Context } from '../../core/config/context.js';
 import type { Attempt } from '../../core/model/attempt.js';
 import { ExpectedError } from '../../core/model/errors.js';
@@ -11,10 +12,8 @@ type Deliver = (node: ScanNode, attempt: Attempt) => Promise<void>;
 interface ReadFile {
   readonly file: InputFile;
   readonly cluster: string | undefined;
-  /** The nodes that the file last had results of, with their results' times. */
-  readonly times: ReadonlyMap<string, number>;
-  /** By node, the targets that it has results of, and whether any of them fails. */
-  readonly targets: ReadonlyMap<string, ReadonlyMap<string, boolean>>;
+  /** The nodes that the file last had results of: when, and for each target whether it fails. */
+  readonly nodes: ReadonlyMap<string, { at: number; fails: ReadonlyMap<string, boolean> }>;
   readonly isBroken: boolean;
 }
 
@@ -22,30 +21,22 @@ const maxFilesHeld = 200;
 
 /** The `file` strategy. The files are both the results and the list of nodes. */
 export class FileCollector implements Inventory {
+  readonly nodes = new Map<string, ScanNode>();
+  known = false;
   /** Files that were taken for reruns of one node, and may not be. */
   readonly clashes: string[] = [];
   /** The `cluster_name` of the files that have one. */
   cluster?: string;
   readonly #context: Context;
   readonly #deliver: Deliver;
-  readonly #nodes = new Map<string, ScanNode>();
   readonly #listeners: ((name?: string) => void)[] = [];
   #sources = new Map<string, ReadFile>();
   #owners = new Map<string, ReadFile[]>();
-  #known = false;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(context: Context, deliver: Deliver) {
     this.#context = context;
     this.#deliver = deliver;
-  }
-
-  get nodes(): ReadonlyMap<string, ScanNode> {
-    return this.#nodes;
-  }
-
-  get known(): boolean {
-    return this.#known;
   }
 
   onChange(listener: (name?: string) => void): void {
@@ -54,16 +45,14 @@ export class FileCollector implements Inventory {
 
   /** Reads what has changed since the last time. */
   read(): Promise<void> {
-    const reading = this.#reading.then(() => this.#readChanged());
-    this.#reading = reading.catch(() => {});
-    return reading;
+    return this.#oneAtATime(() => this.#readChanged());
   }
 
   async #readChanged(): Promise<void> {
     const { input = [], mergedFile } = this.#context.options;
     const sources = new Map<string, ReadFile>();
     const attempts = new Map<ReadFile, Map<string, Attempt>>();
-    let hasChanged = !this.#known;
+    let hasChanged = !this.known;
     for (const file of await listInputs(input, mergedFile)) {
       const known = this.#sources.get(file.path);
       const read = known?.file.stamp === file.stamp ? undefined : await this.#readFile(file);
@@ -79,11 +68,11 @@ export class FileCollector implements Inventory {
 
     this.cluster = requireOneCluster([...sources.values()]);
     const owners = this.#chooseOwners([...sources.values()]);
-    for (const name of this.#nodes.keys()) if (!owners.has(name)) this.#nodes.delete(name);
+    for (const name of this.nodes.keys()) if (!owners.has(name)) this.nodes.delete(name);
     for (const name of owners.keys()) {
-      if (!this.#nodes.has(name)) this.#nodes.set(name, createBareNode(name, this.#known ? Date.now() : 0));
+      if (!this.nodes.has(name)) this.nodes.set(name, createBareNode(name, this.known ? Date.now() : 0));
     }
-    for (const [name, node] of this.#nodes) {
+    for (const [name, node] of this.nodes) {
       const files = owners.get(name) ?? [];
       if (isSameList(files, this.#owners.get(name))) continue;
       for (const source of files) {
@@ -95,7 +84,7 @@ export class FileCollector implements Inventory {
     }
     this.#sources = sources;
     this.#owners = owners;
-    this.#known = true;
+    this.known = true;
     for (const listener of this.#listeners) listener();
   }
 
@@ -104,15 +93,15 @@ export class FileCollector implements Inventory {
     const owners = new Map<string, ReadFile[]>();
     this.clashes.length = 0;
     for (const source of sources.filter(({ isBroken }) => !isBroken)) {
-      for (const [name, at] of source.times) {
+      for (const [name, { at }] of source.nodes) {
         const [rival] = owners.get(name) ?? [];
-        const isLater = !rival || at >= (rival.times.get(name) ?? 0);
+        const isLater = !rival || at >= (rival.nodes.get(name)?.at ?? 0);
         if (rival) this.#noteRivals(name, isLater ? rival : source, isLater ? source : rival);
         if (isLater) owners.set(name, [source]);
       }
     }
     for (const source of sources.filter(({ isBroken }) => isBroken)) {
-      for (const name of source.times.keys()) owners.set(name, [...(owners.get(name) ?? []), source]);
+      for (const name of source.nodes.keys()) owners.set(name, [...(owners.get(name) ?? []), source]);
     }
     return owners;
   }
@@ -132,23 +121,22 @@ export class FileCollector implements Inventory {
     const own = this.#sources.get(file.path);
     const isWithin = ({ file: { path } }: ReadFile): boolean => !relative(file.path, path).startsWith('..');
     const earlier = own ? [own] : [...this.#sources.values()].filter(isWithin);
-    const names = earlier.flatMap(({ times }) => [...times.keys()]);
+    const names = earlier.flatMap(({ nodes }) => [...nodes.keys()]);
     return { attempts: new Map((names.length > 0 ? names : [file.node]).map((name) => [name, failed])) };
   }
 }
 
 function summarizeFile(file: InputFile, { attempts, cluster }: FileReading): ReadFile {
-  const times = new Map([...attempts].map(([name, attempt]) => [name, 'at' in attempt ? attempt.at : 0]));
-  const targets = new Map([...attempts].map(([name, attempt]) => [name, listTargets(attempt)]));
-  const isBroken = [...attempts.values()].some((attempt) => 'failure' in attempt);
-  return { file, cluster, times, targets, isBroken };
+  const nodes = new Map([...attempts].map(([name, attempt]) => [name, summarizeAttempt(attempt)]));
+  return { file, cluster, nodes, isBroken: [...attempts.values()].some((attempt) => 'failure' in attempt) };
 }
 
-function listTargets(attempt: Attempt): Map<string, boolean> {
+function summarizeAttempt(attempt: Attempt): { at: number; fails: Map<string, boolean> } {
   const fails = new Map<string, boolean>();
-  for (const { control, status } of 'results' in attempt ? attempt.results : [])
+  if ('failure' in attempt) return { at: 0, fails };
+  for (const { control, status } of attempt.results)
     fails.set(control.target, fails.get(control.target) === true || status === 'FAIL' || status === 'ERROR');
-  return fails;
+  return { at: attempt.at, fails };
 }
 
 /** Why the later file may be no rerun of the earlier, and what to do. */
@@ -157,13 +145,11 @@ function explainClash(node: string, earlier: ReadFile, later: ReadFile): string 
   // A folder for each node, with the same file name in all, is as likely as a folder for each day.
   if (one.node === node && other.node === node && dirname(one.path) !== dirname(other.path))
     return 'If they are different nodes, name each file after its node.';
-  const [lost] =
-    [...(earlier.targets.get(node) ?? [])].find(
-      ([target, fails]) => fails && !later.targets.get(node)?.has(target),
-    ) ?? [];
-  return lost === undefined
-    ? undefined
-    : `The later file lacks the target ${lost}, which fails in the earlier one. Put both runs in one file.`;
+  for (const [target, fails] of earlier.nodes.get(node)?.fails ?? []) {
+    if (fails && !later.nodes.get(node)?.fails.has(target))
+      return `The later file lacks the target ${target}, which fails in the earlier one. Put both runs in one file.`;
+  }
+  return undefined;
 }
 
 /** Every cluster has a `_cluster`, and many a `worker-1`. One would replace the other. */

@@ -1,9 +1,13 @@
+import type { V1ContainerState, V1ContainerStatus } from '@kubernetes/client-node';
 import type { ScanFailure } from '../../core/model/attempt.js';
 import { staticPodsAnnotation } from '../../core/model/names.js';
 import { leftToObjectsAnnotation } from '../../core/model/offender.js';
-import { findScanner, type ContainerState, type ContainerStatus, type Pod } from '../cluster/workloads.js';
+import { findScanner, type AsSent, type Pod } from '../cluster/workloads.js';
 
-export type PodState =
+type ContainerStatus = AsSent<V1ContainerStatus>;
+type ContainerState = AsSent<V1ContainerState>;
+
+type PodState =
   | { readonly phase: 'starting'; readonly detail: string }
   | { readonly phase: 'running' }
   /** `failure` says what to report if the log turns out to hold no whole run. */
@@ -87,34 +91,24 @@ function findTermination({ state, lastState }: Partial<ContainerStatus> = {}): C
   );
 }
 
-function findStartFailure({ reason = '', message = '' }: ContainerState['waiting'] = {}):
-  | ScanFailure
-  | undefined {
-  if (imageProblem.test(reason)) {
-    return {
-      reason: 'image_pull',
-      message: `The node cannot pull the image (${formatReason(reason, message)}). Check the template's image and pull secrets.`,
-    };
+function findStartFailure(state: ContainerState['waiting'] = {}): ScanFailure | undefined {
+  if (imageProblem.test(state.reason ?? '')) {
+    const message = `The node cannot pull the image (${formatCause(state)}). Check the template's image and pull secrets.`;
+    return { reason: 'image_pull', message };
   }
-  if (containerProblem.test(reason)) {
-    return {
-      reason: 'pod_failed',
-      message: `The container cannot start (${formatReason(reason, message)}). Check the template's command and mounts.`,
-    };
-  }
-  return undefined;
+  if (!containerProblem.test(state.reason ?? '')) return undefined;
+  const message = `The container cannot start (${formatCause(state)}). Check the template's command and mounts.`;
+  return { reason: 'pod_failed', message };
 }
 
-function findPodFailure({ status: { reason, message = '' } = {} }: Pod): ScanFailure | undefined {
-  if (!reason) return undefined;
-  if (refusedByKubelet.test(reason)) {
-    return {
-      reason: 'no_room',
-      message: `The kubelet has no room for the pod (${formatReason(reason, message)}). Free some room, or give scan pods a priority class.`,
-    };
+function findPodFailure({ status }: Pod): ScanFailure | undefined {
+  if (!status?.reason) return undefined;
+  if (refusedByKubelet.test(status.reason)) {
+    const message = `The kubelet has no room for the pod (${formatCause(status)}). Free some room, or give scan pods a priority class.`;
+    return { reason: 'no_room', message };
   }
-  if (reason === 'DeadlineExceeded') return deadlineExceeded;
-  return { reason: 'pod_failed', message: `The kubelet failed the pod (${formatReason(reason, message)}).` };
+  if (status.reason === 'DeadlineExceeded') return deadlineExceeded;
+  return { reason: 'pod_failed', message: `The kubelet failed the pod (${formatCause(status)}).` };
 }
 
 export const deadlineExceeded: ScanFailure = {
@@ -131,6 +125,6 @@ function describeCrash({ exitCode, reason }: NonNullable<ContainerState['termina
   return { reason: 'pod_failed', message: `kube-bench ${cause}.` };
 }
 
-function formatReason(reason: string, message: string): string {
+function formatCause({ reason = '', message }: { reason?: string; message?: string }): string {
   return message ? `${reason}: ${message}` : reason;
 }

@@ -51,20 +51,9 @@ async function parse({ path, problem }: InputFile, { options, signal }: Context)
   }
 }
 
-function buildGoodRun(
-  { scannedAt, image = '', results, answers }: NodeRun,
-  { modifiedAt }: InputFile,
-): GoodRun {
-  const time = scannedAt ?? modifiedAt ?? Date.now();
-  const digest = crc32(
-    results.map(({ control, status }) => `${control.benchmark} ${control.id} ${status}`).join(),
-  );
-  return {
-    run: `${time}/${digest}`,
-    templateHash: '',
-    at: Math.min(time, Date.now()),
-    image,
-    results,
-    answers,
-  };
+function buildGoodRun({ scannedAt, image = '', results, answers }: NodeRun, file: InputFile): GoodRun {
+  const time = scannedAt ?? file.modifiedAt ?? Date.now();
+  const statuses = results.map(({ control, status }) => `${control.benchmark} ${control.id} ${status}`);
+  const run = `${time}/${crc32(statuses.join())}`;
+  return { run, templateHash: '', at: Math.min(time, Date.now()), image, results, answers };
 }

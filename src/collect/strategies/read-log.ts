@@ -13,14 +13,18 @@ import { parseOutput, type ParseOptions } from '../parse/parse-output.js';
 import { describeApiFailure } from './api-failure.js';
 import type { ScanEnding } from './await-scan.js';
 import { clampToPodLife, type ScanPod } from './pod-state.js';
-import type { ScanObject } from './scan-watch.js';
+import type { ScanObject } from './scan-object.js';
 
 interface LogRequest extends ParseOptions {
+  /** The one that the pod ran for. */
+  readonly node: ScanNode;
   /** The version of Kubernetes on this node or cluster. */
   readonly version?: string;
   readonly query?: Record<string, string>;
   readonly signal: AbortSignal;
 }
+
+type LogReading = NodeRun | { failure: ScanFailure };
 
 const maxReadingTime = 120_000;
 /** The kubelet's answer, with status 200, for a container that has been collected. */
@@ -32,12 +36,8 @@ const guessedBenchmark: ScanFailure = {
     'kube-bench could not ask the API server for its version, so it assumed 1.18 and ran cis-1.6. Let scan pods reach the API server, or set scanner.benchmark.',
 };
 
-/** What a pod's log says about `node`, the one that it ran for. */
-export async function readLog(
-  api: KubeApi,
-  pod: ScanPod,
-  request: LogRequest & { node: string },
-): Promise<NodeRun | { failure: ScanFailure }> {
+/** What a pod's log says about its node. */
+export async function readLog(api: KubeApi, pod: ScanPod, request: LogRequest): Promise<LogReading> {
   const crash = pod.state.phase === 'ended' ? pod.state.failure : undefined;
   const outcome = await fetchAndParse(api, pod, { ...request, hasCrashed: crash !== undefined });
   if (!('failure' in outcome))
@@ -45,17 +45,14 @@ export async function readLog(
       ? { failure: guessedBenchmark }
       : outcome;
   const { reason, message } = outcome.failure;
-  if (message.includes(collectedContainer)) return { failure: describeUnavailable(pod, collectedContainer) };
+  if (message.includes(collectedContainer)) return describeUnavailable(pod, collectedContainer);
   // The crash is the cause, and the missing results only its symptom.
   if (!crash || reason === 'api' || reason === 'forbidden' || reason === 'too_large') return outcome;
   return { failure: { reason: crash.reason, message: `${crash.message} ${message}` } };
 }
 
-async function fetchAndParse(
-  api: KubeApi,
-  pod: ScanPod,
-  { node, query, signal, ...options }: LogRequest & { node: string },
-): Promise<NodeRun | { failure: ScanFailure }> {
+async function fetchAndParse(api: KubeApi, pod: ScanPod, request: LogRequest): Promise<LogReading> {
+  const { node, query, signal, ...options } = request;
   const reading = new AbortController();
   const stop = (): void => reading.abort(new Error('it came too slowly'));
   const timer = setTimeout(stop, maxReadingTime);
@@ -68,25 +65,21 @@ async function fetchAndParse(
       retries: 2,
       signal: reading.signal,
     });
-    const parsed = await parseOutput(log, { ...options, ownNode: node });
+    const parsed = await parseOutput(log, { ...options, ownNode: node.name });
     return 'failure' in parsed ? parsed : (parsed.runs[0] as NodeRun);
   } catch (error) {
     signal.throwIfAborted();
-    const byApiServer = hasStatus(error, 0, 401, 403, 429);
-    return {
-      failure: byApiServer ? describeApiFailure(error) : describeUnavailable(pod, getErrorMessage(error)),
-    };
+    if (hasStatus(error, 0, 401, 403, 429)) return { failure: describeApiFailure(error) };
+    return describeUnavailable(pod, getErrorMessage(error));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
   }
 }
 
-function describeUnavailable({ name }: ScanPod, cause: string): ScanFailure {
-  return {
-    reason: 'log_unavailable',
-    message: `Cannot read the log of pod ${name}. Check that the API server reaches this node's kubelet. Cause: ${cause}`,
-  };
+function describeUnavailable({ name }: ScanPod, cause: string): LogReading {
+  const message = `Cannot read the log of pod ${name}. Check that the API server reaches this node's kubelet. Cause: ${cause}`;
+  return { failure: { reason: 'log_unavailable', message } };
 }
 
 /** What a scan that has ended came to. */
@@ -94,15 +87,14 @@ export async function readScan(
   api: KubeApi,
   scan: ScanObject,
   ending: Exclude<ScanEnding, 'gone'>,
-  { node, ...request }: LogRequest & { node: ScanNode },
+  request: LogRequest,
 ): Promise<Attempt> {
   const run = { run: scan.uid, ...scan.recipe };
   if ('failure' in ending) return { ...run, ...ending };
   const { pod } = ending;
-  const staticContainers = pod.needsStaticPods
-    ? await listStaticContainers(api, node, request.signal)
-    : undefined;
-  const output = await readLog(api, pod, { ...request, node: node.name, staticContainers });
+  const { node, signal } = request;
+  const staticContainers = pod.needsStaticPods ? await listStaticContainers(api, node, signal) : undefined;
+  const output = await readLog(api, pod, { ...request, staticContainers });
   if ('failure' in output) return { ...run, failure: output.failure };
 
   const isCluster = scan.node.name === clusterNodeName;

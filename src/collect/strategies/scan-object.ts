@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { KubeObject } from '../../core/kube/api.js';
+import type { Recipe } from '../../core/model/attempt.js';
 import {
   nodeAnnotation,
   nodeTargetsOnlyAnnotation,
@@ -7,15 +8,28 @@ import {
   scanLabel,
   templateHashAnnotation,
 } from '../../core/model/names.js';
-import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
+import { clusterNodeName } from '../../core/model/node.js';
 import type { Template } from '../cluster/template.js';
 import type { Job, Pod, TemplateMetadata } from '../cluster/workloads.js';
+import type { NodeId } from './collector.js';
+
+/** What is held of the Job, or the bare pod, that is a node's scan. */
+export interface ScanObject {
+  readonly name: string;
+  readonly uid: string;
+  readonly createdAt: number;
+  readonly node: NodeId;
+  readonly recipe: Recipe;
+  readonly terminating: boolean;
+  /** How the Job controller says it ended. */
+  readonly endCondition?: { readonly reason?: string };
+}
 
 export interface ScanPlan {
   /** The node template's name, for `_cluster` too. */
   readonly cronjob: string;
   readonly template: Template;
-  readonly node: Pick<ScanNode, 'name' | 'uid'>;
+  readonly node: NodeId;
   readonly timeout: number;
 }
 
@@ -38,7 +52,7 @@ const finishedJobSeconds = 600;
 const deadlineMarginSeconds = 30;
 
 /** The same for every process, so that creating the object is the node's lock. */
-export function nameScan(cronjob: string, { name, uid }: Pick<ScanNode, 'name' | 'uid'>): string {
+export function nameScan(cronjob: string, { name, uid }: NodeId): string {
   const hash = createHash('sha256').update(`${cronjob}/${name}/${uid}`).digest('hex').slice(0, 10);
   const readable = `${cronjob}-${name}`
     .replace(/[^a-z0-9]+/g, '-')
@@ -49,7 +63,6 @@ export function nameScan(cronjob: string, { name, uid }: Pick<ScanNode, 'name' |
 
 export function buildJob(plan: ScanPlan): Job {
   const { metadata, spec } = plan.template;
-  const pod = buildPodTemplate(plan);
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
@@ -61,7 +74,7 @@ export function buildJob(plan: ScanPlan): Job {
       backoffLimit: 0,
       activeDeadlineSeconds: computeDeadline(plan),
       ttlSecondsAfterFinished: Math.max(spec.ttlSecondsAfterFinished ?? 0, finishedJobSeconds),
-      template: pod,
+      template: buildPodTemplate(plan),
     },
   };
 }
@@ -76,6 +89,24 @@ export function buildPod(plan: ScanPlan): Pod {
       ...spec,
       activeDeadlineSeconds: Math.min(spec.activeDeadlineSeconds ?? Infinity, computeDeadline(plan)),
     },
+  };
+}
+
+export function describeScan({ metadata, status }: Job | Pod): ScanObject {
+  const annotations = metadata.annotations ?? {};
+  return {
+    name: metadata.name,
+    uid: metadata.uid ?? '',
+    createdAt: Date.parse(metadata.creationTimestamp ?? '') || 0,
+    node: { name: annotations[nodeAnnotation] ?? '', uid: annotations[nodeUidAnnotation] ?? '' },
+    recipe: {
+      templateHash: annotations[templateHashAnnotation] ?? '',
+      nodeTargetsOnly: nodeTargetsOnlyAnnotation in annotations || undefined,
+    },
+    terminating: metadata.deletionTimestamp !== undefined,
+    endCondition: status?.conditions?.find(
+      ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),
+    ),
   };
 }
 

@@ -2,31 +2,14 @@ import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Collection, Informer, KubeContext, KubeError, KubeObject } from '../../core/kube/api.js';
 import { events, jobs, pods } from '../../core/kube/collections.js';
-import type { Recipe } from '../../core/model/attempt.js';
-import {
-  nodeAnnotation,
-  nodeTargetsOnlyAnnotation,
-  nodeUidAnnotation,
-  scanLabel,
-  templateHashAnnotation,
-} from '../../core/model/names.js';
-import type { ScanNode } from '../../core/model/node.js';
-import type { Job, Pod, StatusCondition } from '../cluster/workloads.js';
+import { pause } from '../../core/kube/waiting.js';
+import { getErrorMessage } from '../../core/model/errors.js';
+import { scanLabel } from '../../core/model/names.js';
+import type { Job, Pod } from '../cluster/workloads.js';
 import { describePod, type ScanPod } from './pod-state.js';
+import { buildJob, buildPod, describeScan, type ScanObject, type ScanPlan } from './scan-object.js';
 
-/** What is held of the Job, or the bare pod, that is a node's scan. */
-export interface ScanObject {
-  readonly name: string;
-  readonly uid: string;
-  readonly createdAt: number;
-  readonly node: Pick<ScanNode, 'name' | 'uid'>;
-  readonly recipe: Recipe;
-  readonly terminating: boolean;
-  /** How the Job controller says it ended. */
-  readonly endCondition?: StatusCondition;
-}
-
-export interface Warning {
+interface Warning {
   readonly reason: string;
   readonly message: string;
 }
@@ -42,11 +25,11 @@ interface OwnedPod {
   readonly pod: ScanPod;
 }
 
-/** The scans of one template, their pods and their warnings: three watches, however many scans. */
-export class ScanWatch {
-  readonly collection: Collection;
+/** Writes the scans of one template, and follows them, their pods and their warnings: three watches, however many scans. */
+export class ScanClient {
   readonly firstAttempt: Promise<unknown>;
   readonly #context: KubeContext;
+  readonly #collection: Collection;
   readonly #jobs: Informer<ScanObject> | undefined;
   readonly #pods: Informer<OwnedPod>;
   readonly #podsByScan = new Map<string, ScanPod>();
@@ -64,14 +47,14 @@ export class ScanWatch {
       onError: (error: KubeError) => log.warn(error.message),
     };
     this.#context = context;
-    this.collection = strategy === 'job' ? jobs(namespace) : pods(namespace);
+    this.#collection = strategy === 'job' ? jobs(namespace) : pods(namespace);
     this.#pods = api.inform<Pod, OwnedPod>(pods(namespace), {
       ...common,
       keep: (pod) => this.#describeOwned(pod),
       onChange: (_name, after, before) => this.#onPodChange(after, before),
     });
     if (strategy === 'job') {
-      this.#jobs = api.inform<Job, ScanObject>(this.collection, {
+      this.#jobs = api.inform<Job, ScanObject>(this.#collection, {
         ...common,
         keep: describeScan,
         onChange: (_name, after, before) => this.#onObjectChange(after, before),
@@ -92,17 +75,39 @@ export class ScanWatch {
     return [this.#pods, this.#jobs].find((informer) => informer && !informer.synced)?.error;
   }
 
+  async create(plan: ScanPlan, signal: AbortSignal): Promise<ScanObject> {
+    const object = this.#jobs ? buildJob(plan) : buildPod(plan);
+    return describeScan(await this.#context.api.create<Job | Pod>(this.#collection, object, { signal }));
+  }
+
+  async fetch(name: string, signal: AbortSignal): Promise<ScanObject | undefined> {
+    const object = await this.#context.api.get<Job | Pod>(this.#collection, name, { signal });
+    return object && describeScan(object);
+  }
+
+  async remove({ name, uid }: ScanObject): Promise<void> {
+    await this.#context.api.remove(this.#collection, name, { uid, retries: 2 });
+    this.#gone.set(uid, true);
+  }
+
+  /** Deletes ended pods of the `pod` strategy, where ours is `job`. Unlike a Job, a bare pod never goes by itself. */
+  async removeStrayPods(): Promise<void> {
+    const { api, namespace, options, log } = this.#context;
+    for (const { object, pod } of this.#jobs ? this.#listBarePods() : []) {
+      const isOver =
+        ['ended', 'failed'].includes(pod.state.phase) && api.now() - pod.createdAt >= options.jobTimeout;
+      if (!isOver || object.terminating || this.isGone(pod.uid)) continue;
+      // Tried once: an account that may only make Jobs cannot delete it.
+      this.#gone.set(pod.uid, true);
+      await api.remove(pods(namespace), pod.name, { uid: pod.uid }).catch((error: unknown) => {
+        log.warn(`Another strategy left pod ${pod.name} behind. ${getErrorMessage(error)}`);
+      });
+    }
+  }
+
   list(): ScanObject[] {
     const objects = this.#jobs?.items.values() ?? this.#listBarePods().map(({ object }) => object);
     return [...objects].filter(({ uid, terminating }) => !terminating && !this.isGone(uid));
-  }
-
-  /** Ended pods of the `pod` strategy, where ours is `job`. Unlike a Job, a bare pod never goes by itself. */
-  listStrayPods(): ScanPod[] {
-    const bare = this.#jobs ? this.#listBarePods() : [];
-    return bare
-      .filter(({ object, pod }) => !object.terminating && ['ended', 'failed'].includes(pod.state.phase))
-      .map(({ pod }) => pod);
   }
 
   find(name: string): ScanObject | undefined {
@@ -126,10 +131,6 @@ export class ScanWatch {
     return this.#gone.has(uid);
   }
 
-  markGone(uid: string): void {
-    this.#gone.set(uid, true);
-  }
-
   findPod(scanUid: string): ScanPod | undefined {
     return this.#podsByScan.get(scanUid);
   }
@@ -150,10 +151,26 @@ export class ScanWatch {
     return this.#warnings.get(uid);
   }
 
-  /** Returns the way to stop listening. */
-  onChange(scanUid: string, listener: () => void): () => void {
-    this.#changes.on(scanUid, listener);
-    return () => this.#changes.off(scanUid, listener);
+  /** Waits until a scan, its pod or their warnings change, and at most `maxWait`. */
+  async awaitChange({ uid }: ScanObject, maxWait: number, signal: AbortSignal): Promise<void> {
+    const changed = new AbortController();
+    const wake = (): void => changed.abort();
+    this.#changes.on(uid, wake);
+    await pause(Math.min(maxWait, 2 ** 31 - 1), signal, changed.signal);
+    this.#changes.off(uid, wake);
+    signal.throwIfAborted();
+  }
+
+  /** Waits for as long as `lasts` holds of a scan, and at most `maxWait`. */
+  async waitWhile(
+    scan: ScanObject,
+    lasts: () => boolean,
+    maxWait: number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const deadline = performance.now() + maxWait;
+    while (lasts() && performance.now() < deadline)
+      await this.awaitChange(scan, deadline - performance.now(), signal);
   }
 
   #listBarePods(): OwnedPod[] {
@@ -171,7 +188,7 @@ export class ScanWatch {
   }
 
   #onObjectChange(after: ScanObject | undefined, before: ScanObject | undefined): void {
-    if (before && before.uid !== after?.uid) this.markGone(before.uid);
+    if (before && before.uid !== after?.uid) this.#gone.set(before.uid, true);
     for (const uid of new Set([before?.uid, after?.uid])) if (uid) this.#changes.emit(uid);
   }
 
@@ -187,22 +204,4 @@ export class ScanWatch {
     this.#changes.emit([...this.#podsByScan].find(([, pod]) => pod.uid === uid)?.[0] ?? uid);
     return true;
   }
-}
-
-export function describeScan({ metadata, status }: Job | Pod): ScanObject {
-  const annotations = metadata.annotations ?? {};
-  return {
-    name: metadata.name,
-    uid: metadata.uid ?? '',
-    createdAt: Date.parse(metadata.creationTimestamp ?? '') || 0,
-    node: { name: annotations[nodeAnnotation] ?? '', uid: annotations[nodeUidAnnotation] ?? '' },
-    recipe: {
-      templateHash: annotations[templateHashAnnotation] ?? '',
-      nodeTargetsOnly: nodeTargetsOnlyAnnotation in annotations || undefined,
-    },
-    terminating: metadata.deletionTimestamp !== undefined,
-    endCondition: status?.conditions?.find(
-      ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),
-    ),
-  };
 }
