@@ -15,7 +15,7 @@ import { writeFormat } from './output.js';
 
 export async function runWithoutLog(context: Omit<CommandContext<'check'>, 'log'>): Promise<ExitCode> {
   const { options, flags, args } = context;
-  const { output, failOn, benchmark, objectNamespace: namespace = 'default' } = flags;
+  const { output, failOn, benchmark, objectNamespace: namespace } = flags;
   if (flags.json && (flags.format ?? 'json') !== 'json')
     throw new UsageError('Give either --json or --format.');
   const format = chooseFormat<CheckResult>(checkFormats, flags.json ? 'json' : flags.format, output);
@@ -25,14 +25,15 @@ export async function runWithoutLog(context: Omit<CommandContext<'check'>, 'log'
   const manifests = await readManifests(args, output);
   const [objects, configs] = [manifests.filter(isObject), manifests.filter(isConfig)];
   const others = manifests.filter((one) => one.group !== 'none' && !isObject(one) && !isConfig(one));
-  if (objects.length + configs.length + others.length === 0)
+  const judged = [...objects, ...configs];
+  const isAlone = judged.length === 0;
+  if (isAlone && others.length === 0) {
+    const paths = formatFirstFew(args.map((path) => (path === '-' ? 'standard input' : toOneLine(path))));
     throw new UsageError(
-      toOneLine(
-        `There is no Kubernetes object in ${formatFirstFew(args.map((path) => (path === '-' ? 'standard input' : path)))}. Check the path, or the command that prints the manifests.`,
-      ),
+      `There is no Kubernetes object in ${paths}. Check the path, or the command that prints the manifests.`,
     );
+  }
   const kustomizations = others.filter(({ kind }) => kind === 'Kustomization');
-  const isAlone = objects.length + configs.length === 0;
   const isUnjudged = (one: ManifestDocument): boolean => isAlone || changesPods(one);
   for (const one of kustomizations) {
     const text = `${one.file}, line ${one.findLine([])}: a Kustomization is not followed. Give check the output of kustomize build.`;
@@ -44,13 +45,9 @@ export async function runWithoutLog(context: Omit<CommandContext<'check'>, 'log'
   const findings = checkManifests({ objects, configs, benchmark, namespace }, policy, at);
   const isTripping = (finding: ManifestFinding): boolean =>
     finding.status !== 'ERROR' && trips(failOn, finding);
-  const judged = [...objects, ...configs];
   const files = [...new Set(judged.map(({ file }) => file))];
-  await writeFormat(
-    format,
-    { findings, files, judged: judged.length, benchmark, at, trips: isTripping },
-    output,
-  );
+  const result = { findings, files, judged: judged.length, benchmark, at, trips: isTripping };
+  await writeFormat(format, result, output);
   if (findings.some(isTripping)) return exitCodes.findings;
   const unknown = findings.filter(({ status }) => status === 'ERROR');
   for (const { file, line, detail } of unknown)

@@ -14,21 +14,13 @@ import { commandFormats } from '../../show/report/formats.js';
 import { platformNames, scannerImage } from '../install/platforms.js';
 import { profileNames } from '../install/profiles.js';
 import {
-  allowPattern,
-  at,
   defineChoices,
   defineDraftFlags,
+  defineFlag,
   defineList,
+  defineNegatable,
   defineOutput,
   defineSwitch,
-  defineText,
-  defineTime,
-  failOn,
-  json,
-  mapping,
-  objectNamespace,
-  scope,
-  since,
   type Flag,
 } from './flags.js';
 
@@ -55,7 +47,52 @@ type FlagValues<Definition> = Definition extends { flags: infer Flags }
   ? { [Name in keyof Flags]: Flags[Name] extends Flag<infer Value> ? Value : never }
   : object;
 
+const allowPattern = (pattern: RegExp, expected: string): z.ZodType<string> =>
+  value.text.pipe(z.string().regex(pattern, `expected ${expected}`));
+
+// AWS's console writes an account as 1234-5678-9012.
+const awsAccount = allowPattern(/^-*(\d-*){12}$/, 'the 12 digits of an AWS account').transform((text) =>
+  text.replaceAll('-', ''),
+);
+const awsRegion = allowPattern(/^[a-z]+(-[a-z]+){1,2}-\d+$/, 'an AWS region, such as eu-west-1');
+const labelName = allowPattern(/^[a-z_]\w*$/i, "a label's name");
+const httpsUrl = value.text.pipe(z.url({ protocol: /^https$/, error: 'expected an https:// address' }));
+// Kubernetes issues no shorter token.
+const tokenLifetime = value.duration.pipe(z.number().min(600_000, 'expected at least 10m'));
+const moment = 'an ISO date or time, or a duration ago';
+
+// The flags that several commands share.
+const json = defineSwitch('print JSON');
+const at = defineFlag('time', value.moment, `answer for this past time, from --archive: ${moment}`);
+const since = defineFlag('when', value.momentBy, `start of the period: ${moment}`, '7d');
+const mapping = defineFlag(
+  'file',
+  value.text,
+  'YAML file of your own requirements, under which the controls are grouped',
+);
+const failOn = defineFlag(
+  'status',
+  value.choice('FAIL', 'WARN'),
+  'exit 3 on a FAIL or an ERROR (FAIL), or on a WARN as well (WARN)',
+);
+const objectNamespace = defineList(
+  'name',
+  'only the offenders of these namespaces and their service accounts; a name or a glob',
+);
+const scope = {
+  node: defineList('name', 'only these nodes; a name or a glob'),
+  group: defineList('name', 'only these node groups; a name or a glob'),
+  control: defineList('id', "only these controls, such as 4.2.1 or '4.2.*'"),
+  rule: defineList('name', "only the controls of these rules, such as privileged or 'kubelet-*'"),
+  target: defineList('name', 'only these targets, such as node or master'),
+  benchmark: defineList('name', 'only these benchmarks, such as cis-1.12'),
+  check: {
+    ...defineChoices('kind', ['automated', 'manual'], 'only checks of this kind: automated or manual'),
+    repeatable: undefined,
+  },
+};
 const { node, group, control, rule } = scope;
+
 const reading: OptionGroup[] = ['Cluster', 'Collecting', 'Storing', 'Reading results', 'General'];
 const scanning: OptionGroup[] = [...reading, 'Scheduling'];
 
@@ -74,10 +111,7 @@ export const definitions = {
   kube-bench-exporter scan --namespace kube-bench --node worker-1
   kube-bench-exporter scan --input worker-1.json --fail-on FAIL`,
     flags: {
-      node: {
-        ...defineList('name', 'only these nodes, or _cluster; a name or a glob'),
-        value: value.list.optional(),
-      },
+      node: defineList('name', 'only these nodes, or _cluster; a name or a glob'),
       group,
       ifStale: defineSwitch('only nodes whose result is older than --ttl'),
       failOn,
@@ -109,11 +143,11 @@ With --fail-on, the command exits 1 if it finds no offender but the check of the
       severity: defineChoices('level', severities, 'only these severities: high, medium, low'),
       all: defineSwitch('also list the waived and expected offenders'),
       at,
-      failOn: {
-        argument: 'level',
-        help: 'exit 3 on an open offender of this status (FAIL, WARN) or severity (high, medium, low), or a worse one',
-        value: value.choice('FAIL', 'WARN', ...severities).optional(),
-      },
+      failOn: defineFlag(
+        'level',
+        value.choice('FAIL', 'WARN', ...severities),
+        'exit 3 on an open offender of this status (FAIL, WARN) or severity (high, medium, low), or a worse one',
+      ),
       json,
     },
     groups: reading,
@@ -139,19 +173,12 @@ With --fail-on, the command exits 1 if nothing fails but a node is stale or unsc
       ),
       mapping,
       perGroup: defineSwitch('in SARIF and ASFF, one result for each node group instead of each node'),
-      awsAccount: {
-        argument: 'id',
-        help: 'for ASFF: the AWS account whose Security Hub takes the findings',
-        // AWS's console writes an account as 1234-5678-9012.
-        value: allowPattern(/^-*(\d-*){12}$/, 'the 12 digits of an AWS account')
-          .transform((text) => text.replaceAll('-', ''))
-          .optional(),
-      },
-      awsRegion: {
-        argument: 'name',
-        help: 'for ASFF: the region of that Security Hub',
-        value: allowPattern(/^[a-z]+(-[a-z]+){1,2}-\d+$/, 'an AWS region, such as eu-west-1').optional(),
-      },
+      awsAccount: defineFlag(
+        'id',
+        awsAccount,
+        'for ASFF: the AWS account whose Security Hub takes the findings',
+      ),
+      awsRegion: defineFlag('name', awsRegion, 'for ASFF: the region of that Security Hub'),
       failOn,
     },
     groups: reading,
@@ -170,12 +197,15 @@ Examples:
       group,
       node,
       rule,
-      format: {
-        argument: 'name',
-        help: `${fixFormats.join(', ')} (default: detected from the nodes)`,
-        value: value.choice(...fixFormats).optional(),
+      format: defineFlag(
+        'name',
+        value.choice(...fixFormats),
+        `${fixFormats.join(', ')} (default: detected from the nodes)`,
+      ),
+      output: {
+        ...defineFlag('folder', value.text, 'write a file for each node group into this folder'),
+        short: 'o',
       },
-      output: { ...defineText('folder', 'write a file for each node group into this folder'), short: 'o' },
     },
     groups: reading,
   },
@@ -189,17 +219,19 @@ Examples:
   helm template . | kube-bench-exporter check - --waivers waivers.yaml --object-namespace shop
   kube-bench-exporter check manifests/ kubeadm.yaml --fail-on medium --output check.sarif`,
     flags: {
-      failOn: {
-        argument: 'severity',
-        help: 'exit 3 on an unwaived finding of at least this severity: high, medium or low (default: high)',
-        value: value.choice(...severities).default('high'),
-      },
-      benchmark: {
-        argument: 'name',
-        help: 'benchmark whose controls are checked (default: cis-1.12)',
-        value: value.choice(...benchmarkNames).default('cis-1.12'),
-      },
-      objectNamespace: defineText('name', 'namespace for objects that name none (default: default)'),
+      failOn: defineFlag(
+        'severity',
+        value.choice(...severities),
+        'exit 3 on an unwaived finding of at least this severity: high, medium or low',
+        'high',
+      ),
+      benchmark: defineFlag(
+        'name',
+        value.choice(...benchmarkNames),
+        'benchmark whose controls are checked',
+        'cis-1.12',
+      ),
+      objectNamespace: defineFlag('name', value.text, 'namespace for objects that name none', 'default'),
       ...defineOutput(checkFormats, 'result'),
       json: defineSwitch('print a line of JSON for each finding'),
     },
@@ -232,11 +264,11 @@ Examples:
   kube-bench-exporter diff last-image.json new-image.json
   kube-bench-exporter diff last-image.json - --fail-on regressed --waivers waivers.yaml < new-image.json`,
     flags: {
-      failOn: {
-        argument: 'kind',
-        help: 'regressed: exit 3 if a control passes in the old output and fails in the new',
-        value: value.choice('regressed').optional(),
-      },
+      failOn: defineFlag(
+        'kind',
+        value.choice('regressed'),
+        'regressed: exit 3 if a control passes in the old output and fails in the new',
+      ),
       json,
     },
     groups: ['Reading results', 'General'],
@@ -282,8 +314,8 @@ Example:
   kube-bench-exporter audit --archive archive/ --from 2027-01-01 --to 2028-01-01 --output audit.html
   kube-bench-exporter audit --archive archive/ --from 90d --group pci --mapping pci.yaml`,
     flags: {
-      from: defineTime('start of the period: an ISO date or time, or a duration ago'),
-      to: defineTime('end of the period; a date means its first moment (default: now)'),
+      from: defineFlag('time', value.moment, `start of the period: ${moment}`),
+      to: defineFlag('time', value.moment, 'end of the period; a date means its first moment (default: now)'),
       group,
       control,
       rule,
@@ -320,23 +352,15 @@ The command exits 1 if a cluster is silent or has a node without a fresh result,
         help: 'address of Prometheus, Thanos, Mimir or VictoriaMetrics',
         value: z.string(),
       },
-      clusterLabel: {
-        argument: 'name',
-        help: 'label that names a cluster (default: cluster)',
-        value: allowPattern(/^[a-z_]\w*$/i, "a label's name").prefault('cluster'),
-      },
+      clusterLabel: defineFlag('name', labelName, 'label that names a cluster', 'cluster'),
       since,
       exclude: defineList('name', 'leave out these clusters, such as retired ones; a name or a glob'),
-      tokenFile: defineText('file', 'file that holds a bearer token'),
+      tokenFile: defineFlag('file', value.text, 'file that holds a bearer token'),
       header: {
         ...defineList('header', "header to send, as 'Name: value', or @FILE with one header on each line"),
         value: z.array(z.string()).default([]),
       },
-      timeout: {
-        argument: 'duration',
-        help: 'time allowed for each query (default: 30s)',
-        value: value.duration.prefault('30s'),
-      },
+      timeout: defineFlag('duration', value.duration, 'time allowed for each query', '30s'),
       ...defineOutput(fleetFormats, 'report'),
       failOn,
     },
@@ -362,36 +386,34 @@ Examples:
   kube-bench-exporter bootstrap -n kube-bench && kube-bench-exporter scan -n kube-bench
   kube-bench-exporter bootstrap -n kube-bench --platform eks --dry-run > kube-bench.yaml`,
     flags: {
-      platform: {
-        argument: 'name',
-        help: `${platformNames.join(', ')} (default: as last time, else detected from the nodes)`,
-        value: value.choice(...platformNames).optional(),
-      },
-      image: {
-        argument: 'image',
-        help: `scanner image (default: ${scannerImage})`,
-        value: allowPattern(/^\S+$/, 'the name of an image').prefault(scannerImage),
-      },
-      benchmark: {
-        argument: 'name',
-        help: "benchmark to run, such as cis-1.12 (default: kube-bench's own choice)",
-        value: allowPattern(/^\w[\w.-]*$/, 'a name such as cis-1.12').optional(),
-      },
-      kubeletConfig: {
-        help: 'let scan pods ask their kubelet for its settings (default: as last time, else on)',
-        negation: 'do not let scan pods ask their kubelet for its settings',
-        value: value.toggle.optional(),
-      },
-      hostFacts: {
-        help: "let scan pods print their host's flags, settings and file modes (default: as last time, else on)",
-        negation: "do not let scan pods print their host's flags, settings and file modes",
-        value: value.toggle.optional(),
-      },
-      hostAccess: {
-        help: 'scan with hostPID, host mounts and root (default: as last time, else on)',
-        negation: 'scan without hostPID, host mounts or root, which measures fewer controls',
-        value: value.toggle.optional(),
-      },
+      platform: defineFlag(
+        'name',
+        value.choice(...platformNames),
+        `${platformNames.join(', ')} (default: as last time, else detected from the nodes)`,
+      ),
+      image: defineFlag(
+        'image',
+        allowPattern(/^\S+$/, 'the name of an image'),
+        'scanner image',
+        scannerImage,
+      ),
+      benchmark: defineFlag(
+        'name',
+        allowPattern(/^\w[\w.-]*$/, 'a name such as cis-1.12'),
+        "benchmark to run, such as cis-1.12 (default: kube-bench's own choice)",
+      ),
+      kubeletConfig: defineNegatable(
+        'let scan pods ask their kubelet for its settings',
+        'do not let scan pods ask their kubelet for its settings',
+      ),
+      hostFacts: defineNegatable(
+        "let scan pods print their host's flags, settings and file modes",
+        "do not let scan pods print their host's flags, settings and file modes",
+      ),
+      hostAccess: defineNegatable(
+        'scan with hostPID, host mounts and root',
+        'scan without hostPID, host mounts or root, which measures fewer controls',
+      ),
       dryRun: defineSwitch('print the objects as YAML and change nothing'),
       remove: defineSwitch('remove what bootstrap and kubeconfig made, stored results included'),
     },
@@ -413,24 +435,17 @@ Example:
 Example:
   kube-bench-exporter kubeconfig -n kube-bench --profile readonly --duration 8h > auditor.kubeconfig`,
     flags: {
-      profile: {
-        argument: 'name',
-        help: 'readonly (reads results) or ops (also scans)',
-        value: value.choice(...profileNames).optional(),
-      },
-      duration: {
-        argument: 'duration',
-        help: 'lifetime of the token, at least 10m (default: 1h)',
-        // Kubernetes issues no shorter token.
-        value: value.duration.pipe(z.number().min(600_000, 'expected at least 10m')).prefault('1h'),
-      },
-      server: {
-        argument: 'url',
-        help: "the API server's address to put in the kubeconfig (default: the one in use)",
-        value: value.text
-          .pipe(z.url({ protocol: /^https$/, error: 'expected an https:// address' }))
-          .optional(),
-      },
+      profile: defineFlag(
+        'name',
+        value.choice(...profileNames),
+        'readonly (reads results) or ops (also scans)',
+      ),
+      duration: defineFlag('duration', tokenLifetime, 'lifetime of the token, at least 10m', '1h'),
+      server: defineFlag(
+        'url',
+        httpsUrl,
+        "the API server's address to put in the kubeconfig (default: the one in use)",
+      ),
       remove: defineSwitch("remove the profile's account and roles, which ends all its tokens"),
     },
     groups: ['Cluster', 'General'],

@@ -23,14 +23,10 @@ export async function run(context: CommandContext<'diff'>): Promise<ExitCode> {
   const { scans, policy } = await readScans(context, newPath);
 
   const { pairs, problems } = pairScans(before.scans, scans);
-  const differences = pairs.flatMap((pair) =>
-    listDifferences(pair, lookUpWaivers({ policy: () => policy }, createBareNode(pair.node))).map(
-      (change) => ({
-        pair,
-        change: viewChange(change, policy),
-      }),
-    ),
-  );
+  const differences = pairs.flatMap((pair) => {
+    const waivers = lookUpWaivers({ policy: () => policy }, createBareNode(pair.node));
+    return listDifferences(pair, waivers).map((change) => ({ pair, change: viewChange(change, policy) }));
+  });
   const changes = differences.map(({ pair, change }) => describeChange(pair.node, change));
   if (json) await printJsonLines(changes);
   else if (pairs.length > 0) await printDocument(buildDiff(changes, pairs.length));

@@ -9,7 +9,7 @@ import { checkArchive, checkConfiguration } from '../doctor/checks/configuration
 import { checkHostFacts, checkKubelets, checkScans } from '../doctor/checks/nodes.js';
 import { checkStoredObjects } from '../doctor/checks/objects.js';
 import { diagnose } from '../doctor/diagnose.js';
-import { fail, warn, type Diagnosis, type DoctorFinding } from '../doctor/diagnosis.js';
+import { fail, fileUnder, warn, type Diagnosis } from '../doctor/diagnosis.js';
 import { findInstallation } from '../session/installation.js';
 import { openSession } from '../session/session.js';
 import type { CommandContext } from './definitions.js';
@@ -42,7 +42,7 @@ async function diagnoseCluster(context: Context): Promise<Diagnosis[]> {
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;
     const hint = 'Name the installation with --kubeconfig, --context, --namespace and --cronjob.';
-    return fileUnder('connection', [fail(error.message, hint)]);
+    return fileUnder('connection', fail(error.message, hint));
   }
 }
 
@@ -50,12 +50,8 @@ async function diagnoseCluster(context: Context): Promise<Diagnosis[]> {
 async function diagnoseResults(context: Context, earlier: readonly Diagnosis[]): Promise<Diagnosis[]> {
   const hasFound = (check: string, level: Diagnosis['level']): boolean =>
     earlier.some((one) => one.check === check && one.level === level);
-  if (
-    hasFound('configuration', 'fail') ||
-    hasFound('connection', 'fail') ||
-    context.options.input?.includes('-')
-  )
-    return [];
+  const isOutOfReach = hasFound('configuration', 'fail') || hasFound('connection', 'fail');
+  if (isOutOfReach || context.options.input?.includes('-')) return [];
   try {
     const session = await openSession(context);
     const { objectChecks, namespace = '' } = session.options;
@@ -69,14 +65,9 @@ async function diagnoseResults(context: Context, earlier: readonly Diagnosis[]):
       ...fileUnder('hosts', checkHostFacts(view.nodes)),
     ];
   } catch (error) {
-    return fileUnder('kubelets', [
-      warn(`Not checked: ${getErrorMessage(error)}`, 'Let this account read the stored results.'),
-    ]);
+    const hint = 'Let this account read the stored results.';
+    return fileUnder('kubelets', warn(`Not checked: ${getErrorMessage(error)}`, hint));
   }
-}
-
-function fileUnder(check: string, findings: readonly DoctorFinding[]): Diagnosis[] {
-  return findings.map((finding) => ({ check, ...finding }));
 }
 
 function buildDiagnoses(diagnoses: readonly Diagnosis[]): Block[] {

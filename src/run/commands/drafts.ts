@@ -1,6 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { Readable } from 'node:stream';
-import type { Context } from '../../core/config/context.js';
 import { ExpectedError, UsageError } from '../../core/model/errors.js';
 import { formatFirstFew, pluralize, toOneLine } from '../../core/model/text.js';
 import type { Decisions } from '../../core/model/waiver.js';
@@ -19,8 +17,6 @@ import { exitCodes, type ExitCode } from './outcome.js';
 import { writeOutput } from './output.js';
 import { openStoredView } from './stored-view.js';
 
-type Lister = (view: ClusterView, written: Decisions) => DraftEntry[];
-
 const advice = {
   waivers: 'Delete what you mean to fix. For the rest, check the reason, the owner and the date.',
   reviews:
@@ -38,9 +34,9 @@ export function draftReviews(context: CommandContext<'reviews draft'>): Promise<
 
 /** All but the draft goes to stderr, so that it can be redirected. */
 async function writeDraft(
-  context: Context & Pick<CommandContext<'reviews draft'>, 'flags'>,
+  context: CommandContext<'waivers draft'> | CommandContext<'reviews draft'>,
   list: keyof Decisions,
-  listEntries: Lister,
+  listEntries: (view: ClusterView, written: Decisions) => DraftEntry[],
 ): Promise<ExitCode> {
   const { output, owner, reason } = context.flags;
   const expires = parseDay(context.flags.expires ?? formatDay(Date.now() + defaultTerm));
@@ -67,14 +63,12 @@ async function writeDraft(
         `Could not add to the ${list} of ${output}. Leave out --output, and paste the draft in.`,
       );
     const lineEnd = original && readFileSync(output).includes('\r') ? '\r\n' : '\n';
-    await writeOutput(Readable.from([merged.replaceAll('\n', lineEnd)]), output);
+    await writeOutput([merged.replaceAll('\n', lineEnd)], output);
   }
 
   const noun = list.slice(0, -1);
   const unfilled = Object.keys(fields).filter((key) => fields[key] === placeholder);
-  const unscanned = view.nodes
-    .filter(({ state }) => state === 'unscanned')
-    .map(({ name }) => toOneLine(name));
+  const unscanned = view.nodes.flatMap(({ state, name }) => (state === 'unscanned' ? toOneLine(name) : []));
   const hasUnnamed = view.nodes.some(({ findings }) =>
     findings.some((one) => one.offenders?.omitted.some(isOpen)),
   );

@@ -7,7 +7,6 @@ import { formatFirstFew, toOneLine } from '../../core/model/text.js';
 import type { Finding } from '../../decide/view/finding.js';
 import { describeCoverage } from '../../show/analysis/coverage.js';
 import { narrowView } from '../../show/analysis/filter.js';
-import { batchChunks } from '../../show/document/formats.js';
 import { listFixes, type FixFile } from '../../show/fix/fixes.js';
 import { makeAbortable } from '../../show/report/report.js';
 import type { CommandContext } from './definitions.js';
@@ -57,7 +56,7 @@ function printFix(files: readonly FixFile[]): Promise<void> {
         `These need a file each: ${formatFirstFew([...nodeSets], 10)}. Choose one with --group or --node, or write them all with --output DIR.`,
       ),
     );
-  return writeOutput(batchChunks([(files[0] as FixFile).text]));
+  return writeOutput([(files[0] as FixFile).text]);
 }
 
 async function writeFixes(files: readonly FixFile[], folder: string): Promise<void> {
@@ -65,7 +64,7 @@ async function writeFixes(files: readonly FixFile[], folder: string): Promise<vo
     throw new ExpectedError(`Could not make the folder of --output: ${toOneLine(getErrorMessage(error))}.`);
   });
   for (const { name, text } of files) {
-    await writeOutput(batchChunks([text]), join(folder, name));
+    await writeOutput([text], join(folder, name));
     console.error(toOneLine(`Wrote ${join(folder, name)}.`));
   }
 }

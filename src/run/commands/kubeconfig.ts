@@ -4,12 +4,11 @@ import { connect } from '../../core/kube/connect.js';
 import { UsageError } from '../../core/model/errors.js';
 import { buildKubeconfig } from '../install/kubeconfig.js';
 import { buildProfileObjects, profileAccount } from '../install/profiles.js';
-import { formatName, Reconciler } from '../install/reconcile.js';
+import { Reconciler } from '../install/reconcile.js';
 import { findInstallation } from '../session/installation.js';
 import type { CommandContext } from './definitions.js';
-import { exitCodes, type ExitCode } from './outcome.js';
 
-export async function run(context: CommandContext<'kubeconfig'>): Promise<ExitCode> {
+export async function run(context: CommandContext<'kubeconfig'>): Promise<void> {
   const { flags, signal } = context;
   const { profile, duration, remove } = flags;
   if (profile === undefined)
@@ -20,13 +19,11 @@ export async function run(context: CommandContext<'kubeconfig'>): Promise<ExitCo
   const name = profileAccount(options.cronjob, profile);
   const objects = buildProfileObjects(profile, namespace, options);
   // Standard output is the kubeconfig alone.
-  const reconciler = new Reconciler(api, signal, (action, object) =>
-    console.error(`${formatName(object)} ${action}`),
-  );
+  const reconciler = new Reconciler(api, signal, console.error);
   if (remove) {
     if ((await reconciler.remove(objects)) === 0)
       console.error(`Namespace "${namespace}" has no profile "${name}".`);
-    return exitCodes.done;
+    return;
   }
 
   const server = flags.server ?? api.server;
@@ -62,5 +59,4 @@ export async function run(context: CommandContext<'kubeconfig'>): Promise<ExitCo
     console.error(
       'The holder of this kubeconfig may create pods with host access, and so is root on every node.',
     );
-  return exitCodes.done;
 }

@@ -3,16 +3,17 @@ import { CommanderError } from 'commander';
 import type { Logger, LoggerOptions } from 'pino';
 import { loadOptions } from '../../core/config/load-options.js';
 import type { Options } from '../../core/config/options.js';
+import { parseValues } from '../../core/config/problems.js';
 import { defaultTimings, type Timings } from '../../core/config/timings.js';
 import { ExpectedError, getErrorCode, getErrorMessage, UsageError } from '../../core/model/errors.js';
 import { toPrintable } from '../../core/model/text.js';
 import { definitions, type CommandContext, type CommandDefinition, type CommandName } from './definitions.js';
-import { parseFlags } from './flags.js';
 import { exitCodes, type ExitCode } from './outcome.js';
 import { parseArguments } from './program.js';
 
+/** A command that returns no code has succeeded. */
 type Command<Name extends CommandName> =
-  | { run: (context: CommandContext<Name>) => Promise<ExitCode> }
+  | { run: (context: CommandContext<Name>) => Promise<ExitCode | void> }
   // A command that logs nothing starts sooner without the logger.
   | { runWithoutLog: (context: Omit<CommandContext<Name>, 'log'>) => Promise<ExitCode> };
 
@@ -46,10 +47,9 @@ export async function main(args: string[], timings: Timings = defaultTimings): P
   const signal = abortOnSignals();
   let outputError: unknown;
   // `| head` closes the pipe early, which is no failure.
-  process.stdout.on(
-    'error',
-    (error: Error) => (outputError ??= getErrorCode(error) === 'EPIPE' ? undefined : error),
-  );
+  process.stdout.on('error', (error) => {
+    if (getErrorCode(error) !== 'EPIPE') outputError ??= error;
+  });
   const exitCode = await run(args, timings, signal).catch((error: unknown) => explain(error, signal));
   await new Promise((resolve) => process.stdout.write('', () => setImmediate(resolve)));
   const isOutputLost = outputError !== undefined && exitCode === exitCodes.done;
@@ -61,13 +61,13 @@ async function run(argv: string[], timings: Timings, signal: AbortSignal): Promi
   const { name, args, flags: typed } = parseArguments(argv);
   const { options, given } = await loadOptions(typed, process.env);
   const definition: CommandDefinition = definitions[name];
+  const kinds = Object.entries(definition.flags ?? {}).map(([flag, { value }]) => [flag, value] as const);
   // The type of `commands` holds each command to the flags of its own definition.
-  const flags = parseFlags(definition.flags ?? {}, typed) as never;
+  const flags = parseValues(typed, Object.fromEntries(kinds)) as never;
   const command = await commands[name]();
   const context = { options, given, flags, args, timings, signal };
-  return 'run' in command
-    ? command.run({ ...context, log: await createLogger(options) })
-    : command.runWithoutLog(context);
+  if ('runWithoutLog' in command) return command.runWithoutLog(context);
+  return (await command.run({ ...context, log: await createLogger(options) })) ?? exitCodes.done;
 }
 
 function explain(error: unknown, signal: AbortSignal): ExitCode {
@@ -90,7 +90,7 @@ function abortOnSignals(): AbortSignal {
   return controller.signal;
 }
 
-export async function createLogger({ logLevel, logFormat }: Options): Promise<Logger> {
+async function createLogger({ logLevel, logFormat }: Options): Promise<Logger> {
   const { destination, pino, stdTimeFunctions } = (await import('pino')).default;
   const settings: LoggerOptions = {
     level: logLevel,

@@ -34,9 +34,8 @@ export async function run(context: CommandContext<'offenders'>): Promise<ExitCod
   const { view } = stored;
   const { offenders, omitted } = listOffenders(view, { ...filter, status: all ? undefined : openStatuses });
   const totals = buildParagraph(`${formatOffenderCounts(countListed(listOffenders(view, filter)))}.`);
-  await (json
-    ? printJsonLines(offenders)
-    : printDocument(compose(buildOffenderTable(offenders, view.at), totals)));
+  if (json) await printJsonLines(offenders);
+  else await printDocument(compose(buildOffenderTable(offenders, view.at), totals));
 
   const doubts = listDoubts(view, filter);
   const unplaced = listUnplaced(view, filter).reduce((sum, { count }) => sum + count, 0);
@@ -89,18 +88,16 @@ function listOmitted(omitted: OmittedJson[]): string[] {
 
 /** Why there may be offenders that are not known. */
 function listDoubts({ nodes }: ClusterView, filter: OffenderFilter): string[] {
-  return nodes.flatMap((node) => {
-    const findings = listObjectFindings({ nodes: [node] }).filter((one) =>
-      matchesControl(filter, toControlRef(one)),
-    );
+  const doubts: string[] = [];
+  for (const node of nodes) {
+    const all = listObjectFindings({ nodes: [node] });
+    const findings = all.filter((one) => matchesControl(filter, toControlRef(one)));
     const unchecked = findings.filter(({ status }) => status === 'ERROR').map((one) => one.control.id);
-    return [
-      ...(findings.length > 0 && node.state !== 'fresh'
-        ? [
-            `The check of the cluster's objects is ${formatGap(node)}, so there may be more offenders. Run scan --node ${node.name}.`,
-          ]
-        : []),
-      ...(unchecked.length > 0 ? [`${formatFirstFew(unchecked, 20)} could not be checked.`] : []),
-    ];
-  });
+    if (findings.length > 0 && node.state !== 'fresh')
+      doubts.push(
+        `The check of the cluster's objects is ${formatGap(node)}, so there may be more offenders. Run scan --node ${node.name}.`,
+      );
+    if (unchecked.length > 0) doubts.push(`${formatFirstFew(unchecked, 20)} could not be checked.`);
+  }
+  return doubts;
 }

@@ -6,6 +6,8 @@ import { mapLazily, type Block } from '../../show/document/blocks.js';
 import { batchChunks, renderFormat, type Format } from '../../show/document/formats.js';
 import { render, type Terminal } from '../../show/document/terminal.js';
 
+type Chunks = AsyncIterable<string> | Iterable<string>;
+
 const causes: Record<string, string> = {
   ENOENT: 'its folder does not exist',
   ENOTDIR: 'its folder is a file',
@@ -37,33 +39,27 @@ function detectTerminal({ isTTY, columns } = process.stdout): Terminal | undefin
   return isTTY ? { columns: columns || 100, color: process.stdout.hasColors() } : undefined;
 }
 
-export async function writeOutput(chunks: AsyncIterable<string>, path = '-'): Promise<void> {
+export async function writeOutput(chunks: Chunks, path = '-'): Promise<void> {
   // /dev/stdout may lead to a file that the shell is appending to, which must not be replaced.
   if (path === '-' || path === '/dev/stdout') return writeToStdout(chunks);
   try {
-    await writeToFile(chunks, await realpath(path).catch(() => path));
+    const target = await realpath(path).catch(() => path);
+    const existing = await stat(target).catch(() => undefined);
+    // A pipe or a device is written to, not replaced.
+    if (existing && !existing.isFile()) await writeFile(target, chunks);
+    else await writeAtomically(target, chunks, existing?.mode ?? 0o666);
   } catch (error) {
     const cause = causes[getErrorCode(error) ?? ''];
     throw cause ? new ExpectedError(`Could not write ${path}: ${cause}.`) : error;
   }
 }
 
-async function writeToStdout(chunks: AsyncIterable<string>): Promise<void> {
+async function writeToStdout(chunks: Chunks): Promise<void> {
   for await (const chunk of chunks) {
     const error = await new Promise((resolve) => process.stdout.write(chunk, resolve));
+    const code = getErrorCode(error);
     // `| head` has seen enough.
-    if (getErrorCode(error) === 'EPIPE') return;
-    if (error)
-      throw new ExpectedError(
-        `Could not write the output: ${causes[getErrorCode(error) ?? ''] ?? getErrorCode(error)}.`,
-      );
+    if (code === 'EPIPE') return;
+    if (error) throw new ExpectedError(`Could not write the output: ${causes[code ?? ''] ?? code}.`);
   }
-}
-
-async function writeToFile(chunks: AsyncIterable<string>, path: string): Promise<void> {
-  const existing = await stat(path).catch(() => undefined);
-  // A pipe or a device is written to, not replaced.
-  return existing && !existing.isFile()
-    ? writeFile(path, chunks)
-    : writeAtomically(path, chunks, existing?.mode ?? 0o666);
 }

@@ -5,14 +5,13 @@ import {
   optionNames,
   variablePrefix,
   type OptionDoc,
-  type OptionGroup,
 } from '../../core/config/options.js';
 import { readVersion } from '../../core/config/version.js';
 import { productName } from '../../core/model/names.js';
 import { toOneLine } from '../../core/model/text.js';
 import { definitions, type CommandDefinition, type CommandName } from './definitions.js';
 
-export interface Invocation {
+interface Invocation {
   readonly name: CommandName;
   readonly args: string[];
   /** Options and the command's own flags, as typed. */
@@ -35,23 +34,17 @@ export function parseArguments(args: string[]): Invocation {
 }
 
 export function renderHelpPages(): [string, string][] {
-  const renderPages = (command: Command, path: string[]): [string, string][] => {
-    let page = '';
-    command
-      .configureOutput({ writeOut: (text) => (page += text), getOutHasColors: () => false })
-      .outputHelp();
-    return [
-      [path.join(' '), page],
-      ...command.commands.flatMap((inner) => renderPages(inner, [...path, inner.name()])),
-    ];
-  };
-  return renderPages(
-    buildProgram(() => {}),
-    [],
-  );
+  return renderPages(buildProgram(), []);
 }
 
-function buildProgram(onInvoked: (invocation: Invocation) => void): Command {
+function renderPages(command: Command, path: string[]): [string, string][] {
+  let page = '';
+  command.configureOutput({ writeOut: (text) => (page += text), getOutHasColors: () => false }).outputHelp();
+  const inner = command.commands.flatMap((one) => renderPages(one, [...path, one.name()]));
+  return [[path.join(' '), page], ...inner];
+}
+
+function buildProgram(onInvoked?: (invocation: Invocation) => void): Command {
   const program = new Command(productName)
     .description('Keeps every node of a Kubernetes cluster checked against the CIS benchmark.')
     .version(readVersion())
@@ -62,16 +55,16 @@ function buildProgram(onInvoked: (invocation: Invocation) => void): Command {
   for (const option of buildOptions([])) program.addOption(option);
 
   for (const [name, definition] of Object.entries(definitions) as [CommandName, CommandDefinition][]) {
-    const command = ensureCommand(program, name.split(' ')).description(definition.summary);
+    const command = name.split(' ').reduce(ensureCommand, program).description(definition.summary);
     if (definition.args) command.arguments(definition.args);
     if (definition.notes) command.addHelpText('after', `\n${definition.notes}`);
     if (definition.groups.length > 0) command.addHelpText('after', otherSpellings);
     for (const [flagName, flag] of Object.entries(definition.flags ?? {})) {
-      if (flag.help) command.addOption(buildOption(flagName, flag));
+      command.addOption(buildOption(flagName, flag));
       if (flag.negation) command.addOption(buildNegation(flagName, flag.negation));
     }
     for (const option of buildOptions(definition.groups)) command.addOption(option);
-    command.action(() => onInvoked({ name, args: command.args, flags: command.optsWithGlobals() }));
+    command.action(() => onInvoked?.({ name, args: command.args, flags: command.optsWithGlobals() }));
   }
   for (const group of program.commands.filter(({ commands }) => commands.length > 0)) {
     group.description(group.commands.map((inner) => `${inner.name()}: ${inner.description()}`).join('\n'));
@@ -79,15 +72,11 @@ function buildProgram(onInvoked: (invocation: Invocation) => void): Command {
   return program;
 }
 
-function ensureCommand(parent: Command, [name, ...rest]: string[]): Command {
-  if (name === undefined) return parent;
-  return ensureCommand(
-    parent.commands.find((command) => command.name() === name) ?? parent.command(name),
-    rest,
-  );
+function ensureCommand(parent: Command, name: string): Command {
+  return parent.commands.find((command) => command.name() === name) ?? parent.command(name);
 }
 
-function buildOptions(shown: readonly OptionGroup[]): Option[] {
+function buildOptions(shown: CommandDefinition['groups']): Option[] {
   const config: OptionDoc = { group: 'General', argument: 'file', help: 'YAML file of options' };
   return [...optionNames, 'config' as const].flatMap((name) => {
     const doc = name === 'config' ? config : findOptionDoc(name);
@@ -96,7 +85,7 @@ function buildOptions(shown: readonly OptionGroup[]): Option[] {
   });
 }
 
-function buildOption(name: string, doc: Partial<OptionDoc>): Option {
+function buildOption(name: string, doc: Omit<OptionDoc, 'group'>): Option {
   const { argument, help, preset, derived, short, repeatable } = doc;
   const fallback = derived ?? (preset === 'false' ? undefined : preset);
   const syntax = `${short ? `-${short}, ` : ''}${formatFlag(name)}${argument ? ` <${argument}>` : ''}`;

@@ -25,10 +25,8 @@ export async function run(context: CommandContext<'report'>): Promise<ExitCode> 
     );
   if (filter.perGroup && format !== formats.sarif && !isAsff)
     throw new UsageError('--per-group is for SARIF and ASFF. Add --format sarif.');
-  if (
-    mappingPath !== undefined &&
-    [formats.sarif, formats.asff, formats.junit, formats['kube-bench']].some((one) => one === format)
-  )
+  const unmappable: object[] = [formats.sarif, formats.asff, formats.junit, formats['kube-bench']];
+  if (mappingPath !== undefined && unmappable.includes(format))
     throw new UsageError(
       'This format has no place for --mapping. Choose another, such as html, csv or json.',
     );
@@ -36,12 +34,8 @@ export async function run(context: CommandContext<'report'>): Promise<ExitCode> 
 
   const stored = await openStoredView(context, { at });
   requireResults(stored);
-  const { view, evidence } = stored;
-  const report = await prepareReport(view, makeAbortable(evidence, context.signal), {
-    ...filter,
-    mapping,
-    namespace,
-  });
+  const evidence = makeAbortable(stored.evidence, context.signal);
+  const report = await prepareReport(stored.view, evidence, { ...filter, mapping, namespace });
   if (report.scope.controls.length === 0) {
     throw new ExpectedError(
       `There are no results for ${report.filter}.${formatGapLines(report.summary.coverage)}`,

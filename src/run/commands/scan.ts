@@ -56,11 +56,10 @@ interface NodeOutcome {
   counts: StatusCounts;
 }
 
-type RoundJson = Record<NodeOutcome['outcome'], number> &
-  Highlights & {
-    failingControls: string[];
-    nodes: NodeOutcome[];
-  };
+interface RoundJson extends Record<NodeOutcome['outcome'], number>, Highlights {
+  failingControls: string[];
+  nodes: NodeOutcome[];
+}
 
 const maxRows = 50;
 const maxLines = 10;
@@ -68,18 +67,9 @@ const maxLines = 10;
 function describeRound(views: readonly NodeView[], tried: ReadonlySet<string>): RoundJson {
   const nodes = views.map((view) => describeOutcome(view, tried));
   const { scanned, failed, skipped, kept } = countBy(outcomes, nodes, ({ outcome }) => outcome);
-  const failing = tallyNodes(views)
-    .controls()
-    .filter(({ counts }) => counts.FAIL > 0);
-  return {
-    scanned,
-    failed,
-    skipped,
-    kept,
-    failingControls: failing.map(({ control }) => control.id),
-    ...describeHighlights(views),
-    nodes,
-  };
+  const controls = tallyNodes(views).controls();
+  const failingControls = controls.filter(({ counts }) => counts.FAIL > 0).map(({ control }) => control.id);
+  return { scanned, failed, skipped, kept, failingControls, ...describeHighlights(views), nodes };
 }
 
 function describeOutcome(view: NodeView, tried: ReadonlySet<string>): NodeOutcome {
@@ -104,13 +94,9 @@ function buildRoundSummary(round: RoundJson, now: number): Block[] {
     Node: ({ node }) => cut(node, 64),
     State: ({ state, reason }) => (reason ? `${state} (${reason})` : state),
     Age: ({ scannedAt }) => (scannedAt ? formatAge(scannedAt, now) : '-'),
-    ...Object.fromEntries(
-      statuses.map((status) => [
-        status,
-        ({ scannedAt, counts }: NodeOutcome) => (scannedAt ? String(counts[status]) : '-'),
-      ]),
-    ),
   };
+  for (const status of statuses)
+    columns[status] = ({ scannedAt, counts }) => (scannedAt ? String(counts[status]) : '-');
   const totals = (['scanned', 'kept', 'failed', 'skipped'] as const)
     .filter((outcome) => round[outcome] > 0)
     .map((outcome) => `${round[outcome]} ${outcome}`);

@@ -44,9 +44,8 @@ export async function run(context: CommandContext<'status'>): Promise<ExitCode> 
     isCurrent,
   });
 
-  await (flags.json
-    ? printJsonLines(verdicts)
-    : printDocument(verdicts.map((verdict) => buildVerdict(verdict, view.at))));
+  if (flags.json) await printJsonLines(verdicts);
+  else await printDocument(verdicts.map((verdict) => buildVerdict(verdict, view.at)));
   warnOfDefaultNamespace(context.options, whole);
 
   // Not by the verdicts alone: there, WARN also stands for what is waived.
@@ -64,18 +63,14 @@ async function scanControls(
   group: string[] | undefined,
   session: Session,
 ): Promise<Omit<Round, 'tried'>> {
-  const all = chooseNodes(session, undefined).filter((node) => matchesNode({ group }, node));
+  const all = chooseNodes(session).filter((node) => matchesNode({ group }, node));
   const cluster = all.filter(({ name }) => name === clusterNodeName);
-  const first = await runRound(
-    session,
-    all.filter(({ name }) => name !== clusterNodeName),
-    true,
-  );
-  const listTargets = (id: string): string[] =>
-    first.view.controls.filter(({ control }) => control.id === id).map(({ control }) => control.target);
-  const isAboutNodes = ids
-    .map(listTargets)
-    .every((targets) => targets.length > 0 && !targets.some(isClusterTarget));
+  const nodes = all.filter(({ name }) => name !== clusterNodeName);
+  const first = await runRound(session, nodes, true);
+  const isAboutNodes = ids.every((id) => {
+    const found = first.view.controls.filter(({ control }) => control.id === id);
+    return found.length > 0 && !found.some(({ control }) => isClusterTarget(control.target));
+  });
   if (cluster.length === 0 || isAboutNodes) return first;
   const { view, problems } = await runRound(session, cluster, true);
   return { view, problems: [...new Set([...first.problems, ...problems])] };

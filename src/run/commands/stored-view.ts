@@ -1,36 +1,28 @@
 import type { Context } from '../../core/config/context.js';
 import type { Options } from '../../core/config/options.js';
 import { ExpectedError } from '../../core/model/errors.js';
-import type { ReadEvidence } from '../../core/model/result.js';
 import { toOneLine } from '../../core/model/text.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { MappedRequirement } from '../../decide/waivers/mapping-file.js';
 import { describeCoverage } from '../../show/analysis/coverage.js';
 import type { Summary } from '../../show/contract/schemas.js';
 import { formatGap, formatNodes } from '../../show/contract/words.js';
+import type { PastView } from '../session/read-archive.js';
 import { openSession } from '../session/session.js';
 import { conclude, printWarning, type ExitCode } from './outcome.js';
 
-export interface StoredView {
-  readonly view: ClusterView;
-  readonly evidence: ReadEvidence;
-  /** The store or the files, as messages name them. */
-  readonly source: string;
+export interface StoredView extends Omit<PastView, 'problems'> {
   /** What a command exits with at best: 1 where the results may not be all there are. */
   readonly exitCode: ExitCode;
 }
 
-interface StoredViewOptions {
-  /** Also loads the earlier states of `--input` files. */
-  readonly withHistory?: boolean;
-  /** A past time, which the archive answers for. */
-  readonly at?: number;
-}
-
-/** The stored or archived results, for a command that scans nothing. Prints what is wrong with them. */
+/**
+ * The results for a command that scans nothing: the stored ones, or with `at` the archive's of that time. Prints what is
+ * wrong with them. `withHistory` also loads the earlier states of `--input` files.
+ */
 export async function openStoredView(
   context: Context,
-  { withHistory, at }: StoredViewOptions = {},
+  { withHistory, at }: { withHistory?: boolean; at?: number } = {},
 ): Promise<StoredView> {
   if (at !== undefined) {
     const { problems, ...past } = await (await import('../session/read-archive.js')).viewAt(context, at);

@@ -1,9 +1,7 @@
-import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import { KubeError } from '../../core/kube/api.js';
 import { pause, repeat } from '../../core/kube/waiting.js';
-import type { ClusterContext } from '../session/context.js';
 import { endChecks, findMissingRight, reliesOnObjects } from '../session/object-checks.js';
-import type { OpenResults } from '../session/open-results.js';
+import type { ClusterContext, ClusterResults } from '../session/open-results.js';
 import { followObjects } from './follow-objects.js';
 
 const minRetryPause = 250;
@@ -14,7 +12,7 @@ const minRetryPause = 250;
  */
 export function checkObjects(
   context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
+  results: ClusterResults,
   rescanCluster: () => unknown,
 ): { seenAt(): number; noticeTemplates(): void } {
   const { options, timings, log, signal } = context;

@@ -6,12 +6,10 @@ import type { Context } from '../../core/config/context.js';
 import { KubeError, type KubeApi } from '../../core/kube/api.js';
 import { backoff, pause } from '../../core/kube/waiting.js';
 import { leaseName } from '../../core/model/names.js';
-import { joinElection } from '../leader/election.js';
-import type { ClusterContext } from '../session/context.js';
+import { joinElection, type Election } from '../leader/election.js';
 import { chooseStore, useDirStore } from '../session/installation.js';
-import { locateCache } from '../session/open-results.js';
+import { locateCache, type ClusterContext } from '../session/open-results.js';
 import { findOtherStrategy } from '../session/shared-settings.js';
-import type { ResultController } from './controller.js';
 import { lead, type LeaderParts, type Leadership } from './lead.js';
 
 /** Outwaits an API server that is away, unless a cache folder shows that this daemon used `dir` before. */
@@ -37,7 +35,7 @@ export function needsLease({ options, anchor }: ClusterContext): boolean {
   return options.leaderElect || anchor !== undefined;
 }
 
-export function startClusterController(context: ClusterContext, parts: LeaderParts): ResultController {
+export function startClusterController(context: ClusterContext, parts: LeaderParts): Election {
   const { api, namespace, options, timings, log, signal } = context;
   let leadership: Leadership | undefined;
   parts.inventory.onChange((name) => leadership?.notice(name));

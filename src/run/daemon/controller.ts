@@ -12,9 +12,6 @@ import { ChangeLog } from '../../show/publish/change-log.js';
 import type { Election } from '../leader/election.js';
 import type { OpenResults } from '../session/open-results.js';
 
-/** What keeps a daemon's store current: a cluster's scans, or files. Without a Lease it always leads. */
-export type ResultController = Election;
-
 /** What a controller is given once the results are served. */
 export interface ControllerParts<Nodes extends Inventory> extends OpenResults<Nodes> {
   readonly view: ViewSource;
@@ -25,10 +22,8 @@ export interface ControllerParts<Nodes extends Inventory> extends OpenResults<No
 /** With no change, reconciling only drops what has grown too old. */
 const idleHistoryPeriod = 3_600_000;
 
-export function startFileController(
-  context: Context,
-  parts: ControllerParts<FileCollector>,
-): ResultController {
+/** Keeps the store current with the files. It has no Lease, and always leads. */
+export function startFileController(context: Context, parts: ControllerParts<FileCollector>): Election {
   const { options, timings, log, signal } = context;
   const { inventory, records } = parts;
   if (inventory.nodes.size === 0) log.warn('There are no files in --input yet.');

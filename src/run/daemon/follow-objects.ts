@@ -1,11 +1,9 @@
-import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import { ObjectReader } from '../../collect/objects/read-objects.js';
 import { pause } from '../../core/kube/waiting.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { Difference } from '../../keep/history/objects.js';
-import type { ClusterContext } from '../session/context.js';
 import { storeEvaluation } from '../session/object-checks.js';
-import type { OpenResults } from '../session/open-results.js';
+import type { ClusterContext, ClusterResults } from '../session/open-results.js';
 
 const pollPeriod = 100;
 /** Counts of pods that never settle are written after this long all the same. */
@@ -14,7 +12,7 @@ const maxCountAge = 10 * 60_000;
 /** Keeps `_cluster`'s offenders current, until the signal ends it, `_cluster` goes, or a watch is forbidden. */
 export async function followObjects(
   context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
+  results: ClusterResults,
   onCurrent: (at: number) => void,
 ): Promise<void> {
   const { api, anchor, timings, log, signal } = context;

@@ -32,15 +32,8 @@ export async function keepArchive(
   const { store, now } = results;
   const storage = await openObjectStorage(options);
   const key = options.archiveKey === undefined ? undefined : await readPrivateKey(options.archiveKey);
-  const writer = new ArchiveWriter({
-    storage,
-    key,
-    clusterId: identifyCluster(options, results.cluster, api),
-    results,
-    evidence: store.evidence,
-    now,
-    log,
-  });
+  const clusterId = identifyCluster(options, results.cluster, api);
+  const writer = new ArchiveWriter({ storage, key, clusterId, results, evidence: store.evidence, now, log });
   let term: { began: number; cutAt: number; observedAt: number } | undefined;
   let writing = Promise.resolve();
   let failures = 0;
@@ -104,11 +97,8 @@ export async function keepArchive(
 }
 
 /** An installation is known by its API server and namespace, and files by the cluster's name, or else by their paths. */
-function identifyCluster(
-  { strategy, namespace, input = [] }: Options,
-  name: string,
-  api: KubeApi | undefined,
-): string {
+function identifyCluster(options: Options, name: string, api: KubeApi | undefined): string {
+  const { strategy, namespace, input = [] } = options;
   const marks =
     strategy === 'file'
       ? name || input.map((path) => resolve(path)).sort()

@@ -6,7 +6,7 @@ import { onEachTick } from '../../collect/schedule/ticks.js';
 import { repeat } from '../../core/kube/waiting.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
-import type { ClusterContext } from '../session/context.js';
+import type { ClusterContext } from '../session/open-results.js';
 import { startCollector } from '../session/start-collector.js';
 import { checkObjects } from './check-objects.js';
 import { followResults, keepHistory, type ControllerParts } from './controller.js';
@@ -81,11 +81,10 @@ async function publish(
   view: ViewSource,
   loggedUntil: Readonly<Record<string, number>> = {},
 ): Promise<void> {
-  if (options.nodeEvents)
-    (await import('../../show/publish/node-events.js')).publishNodeEvents(
-      { api, view, log, signal },
-      loggedUntil,
-    );
+  if (options.nodeEvents) {
+    const { publishNodeEvents } = await import('../../show/publish/node-events.js');
+    publishNodeEvents({ api, view, log, signal }, loggedUntil);
+  }
   if (options.policyReports) {
     const { publishPolicyReports } = await import('../../show/publish/policy-reports.js');
     publishPolicyReports({ api, view, log, signal, instance: `${namespace}.${options.cronjob}` });

@@ -13,15 +13,11 @@ import type { FollowedWaivers } from '../../decide/waivers/waiver-file.js';
 import { createExporterMetrics } from '../../show/metrics/exporter-metrics.js';
 import { createScrape } from '../../show/metrics/scrape.js';
 import { startServers } from '../http/servers.js';
+import type { Election } from '../leader/election.js';
 import type { AccessCheck } from '../security/access.js';
 import type { Certificates } from '../security/tls.js';
 import { openCluster, openFiles, type OpenResults } from '../session/open-results.js';
-import {
-  followResults,
-  startFileController,
-  type ControllerParts,
-  type ResultController,
-} from './controller.js';
+import { followResults, startFileController, type ControllerParts } from './controller.js';
 import type { Archiving } from './keep-archive.js';
 import type { StandIn } from './stand-in.js';
 
@@ -30,8 +26,8 @@ interface Running {
   results?: OpenResults;
   view?: LiveView;
   archive?: Archiving;
-  /** Started last, so the daemon is ready once it is there. */
-  controller?: ResultController;
+  /** Keeps the store current. Started last, so the daemon is ready once it is there. */
+  controller?: Election;
 }
 
 /** The process is ended half a second after this. */
@@ -158,12 +154,11 @@ async function followWaivers(
   { options, log, signal }: Context,
   onChange: () => void,
 ): Promise<FollowedWaivers | undefined> {
-  const waivers =
-    options.waivers === undefined
-      ? undefined
-      : await (
-          await import('../../decide/waivers/waiver-file.js')
-        ).followWaiverFile(options.waivers, { signal, log, onChange });
+  let waivers: FollowedWaivers | undefined;
+  if (options.waivers !== undefined) {
+    const { followWaiverFile } = await import('../../decide/waivers/waiver-file.js');
+    waivers = await followWaiverFile(options.waivers, { signal, log, onChange });
+  }
   // Heard even with nothing to reread, because an unheard SIGHUP ends the process.
   process.on('SIGHUP', () => void waivers?.reload());
   return waivers;

@@ -4,7 +4,7 @@ import { repeat } from '../../core/kube/waiting.js';
 import type { Policy } from '../../decide/view/policy.js';
 import { peekLease } from '../leader/lease-client.js';
 import { wasHeldByReplica } from '../leader/lease.js';
-import type { ClusterContext } from '../session/context.js';
+import type { ClusterContext } from '../session/open-results.js';
 import {
   encodeSettings,
   readSettings,

@@ -20,26 +20,31 @@ import {
   checkNodeTemplate,
   checkWithoutHost,
 } from './checks/templates.js';
-import { fail, ok, warn, type Diagnosis, type DoctorContext, type DoctorFinding } from './diagnosis.js';
+import { fail, fileUnder, ok, warn, type Diagnosis, type DoctorContext, type Findings } from './diagnosis.js';
 
 /** Finds what would keep scans from working, and changes nothing. Never throws. */
 export async function diagnose(context: DoctorContext): Promise<Diagnosis[]> {
   const { api, options, namespace, signal } = context;
-  const { finding, version = '' } = await checkConnection(context);
-  const diagnoses: Diagnosis[] = [{ check: 'connection', ...finding }];
-  if (finding.level === 'fail') return diagnoses;
+  let version: string;
+  try {
+    const call = { signal, retries: 1, timeoutMs: 10_000 };
+    version = (await api.request<{ gitVersion: string }>('GET', '/version', call)).gitVersion;
+  } catch (error) {
+    const hint = hasStatus(error, 401, 403)
+      ? 'Log in again, or get a new kubeconfig.'
+      : 'Check that the API server can be reached from here, and that --kubeconfig and --context name the right one.';
+    return fileUnder('connection', fail(getErrorMessage(error), hint));
+  }
+  const diagnoses = fileUnder('connection', ok(`Kubernetes ${version} at ${api.server}.`));
 
-  const run = async (
-    check: string,
-    find: () => DoctorFinding[] | Promise<DoctorFinding[]>,
-  ): Promise<void> => {
+  async function run(check: string, find: () => Findings | Promise<Findings>): Promise<void> {
     try {
-      diagnoses.push(...(await find()).map((one) => ({ check, ...one })));
+      diagnoses.push(...fileUnder(check, await find()));
     } catch (error) {
       const hint = hasStatus(error, 403) ? 'Grant the permissions named above.' : 'Try again.';
       if (!signal.aborted) diagnoses.push({ check, ...warn(`Not checked: ${getErrorMessage(error)}`, hint) });
     }
-  };
+  }
   const read = (name: string): Promise<CronJob | undefined> => api.get(cronJobs(namespace), name, { signal });
 
   let cronJob: CronJob | undefined;
@@ -60,57 +65,34 @@ export async function diagnose(context: DoctorContext): Promise<Diagnosis[]> {
     await run('cluster-template', async () => {
       const found = template && (await read(clusterTemplateName(options.cronjob)));
       clusterTemplate = found && readTemplate(found);
-      return template ? checkClusterTemplate(context, clusterTemplate) : [];
+      return template && checkClusterTemplate(context, clusterTemplate);
     });
   }
-  await run('benchmark', () => (template ? checkBenchmark(version, template.spec.template.spec) : []));
-  await run('objects', () => (clusterTemplate ? checkObjects(context, clusterTemplate) : []));
+  await run('benchmark', () => template && checkBenchmark(version, template.spec.template.spec));
+  await run('objects', () => clusterTemplate && checkObjects(context, clusterTemplate));
   await run('nodes', async () => {
     nodes ??= await listNodes(context, template);
-    return [...checkNodes(nodes), ...checkPlatform(nodes, cronJob), ...checkReadOnlyHosts(nodes, template)];
+    return [...checkNodes(nodes), checkPlatform(nodes, cronJob), checkReadOnlyHosts(nodes, template)];
   });
-  await run('host-access', () => (template ? checkWithoutHost(context, template) : []));
+  await run('host-access', () => template && checkWithoutHost(context, template));
   await run('network', () => checkNetworkPolicy(context, cronJob));
 
   const scanned = nodes?.filter(({ skip }) => !skip);
-  await run('admission', () => checkAdmission(context, template, scanned?.[0] ?? { name: 'node', uid: '' }));
-  await run('admission', () => checkAdmission(context, clusterTemplate));
-  await run('capacity', () => (template && scanned ? checkCapacity(options, scanned.length) : []));
-  await run('capacity', () =>
-    clusterTemplate && !clusterTemplate.leavesToObjects ? checkClusterCapacity(context, clusterTemplate) : [],
-  );
-  await run('karpenter', () => (template && nodes ? checkKarpenter(context, nodes) : []));
+  const [node, cluster] = [scanned?.[0] ?? { name: 'node', uid: '' }, { name: clusterNodeName, uid: '' }];
+  await run('admission', () => template && checkAdmission(context, template, node));
+  await run('admission', () => clusterTemplate && checkAdmission(context, clusterTemplate, cluster));
+  await run('capacity', () => template && scanned && checkCapacity(options, scanned.length));
+  await run('capacity', () => clusterTemplate && checkClusterCapacity(context, clusterTemplate));
+  await run('karpenter', () => template && nodes && checkKarpenter(context, nodes));
   return diagnoses;
 }
 
-/** With no `version`, the API server cannot be used. */
-async function checkConnection({
-  api,
-  signal,
-}: DoctorContext): Promise<{ finding: DoctorFinding; version?: string }> {
-  try {
-    const { gitVersion } = await api.request<{ gitVersion: string }>('GET', '/version', {
-      signal,
-      retries: 1,
-      timeoutMs: 10_000,
-    });
-    return { finding: ok(`Kubernetes ${gitVersion} at ${api.server}.`), version: gitVersion };
-  } catch (error) {
-    const hint = hasStatus(error, 401, 403)
-      ? 'Log in again, or get a new kubeconfig.'
-      : 'Check that the API server can be reached from here, and that --kubeconfig and --context name the right one.';
-    return { finding: fail(getErrorMessage(error), hint) };
-  }
-}
-
 /** `skew` is how far this machine is ahead. */
-export function checkClock(skew: number | undefined): DoctorFinding[] {
-  if (skew === undefined) return [];
-  if (Math.abs(skew) <= clockTolerance) return [ok("This machine's clock agrees with the API server's.")];
-  return [
-    warn(
-      `This machine's clock is ${formatSeconds(Math.round(Math.abs(skew) / 1000))} ${skew > 0 ? 'ahead of' : 'behind'} the API server's. Results go by the API server's; logs and certificates do not.`,
-      'Synchronise whichever is wrong with NTP.',
-    ),
-  ];
+export function checkClock(skew: number | undefined): Findings {
+  if (skew === undefined) return undefined;
+  if (Math.abs(skew) <= clockTolerance) return ok("This machine's clock agrees with the API server's.");
+  return warn(
+    `This machine's clock is ${formatSeconds(Math.round(Math.abs(skew) / 1000))} ${skew > 0 ? 'ahead of' : 'behind'} the API server's. Results go by the API server's; logs and certificates do not.`,
+    'Synchronise whichever is wrong with NTP.',
+  );
 }

@@ -20,6 +20,13 @@ export interface DoctorContext extends Pick<KubeContext, 'api' | 'namespace' | '
 /** A diagnosis, before it is filed under its check. */
 export type DoctorFinding = Omit<Diagnosis, 'check'>;
 
+/** What a check returns. Undefined is where it has nothing to say. */
+export type Findings = DoctorFinding | undefined | readonly (DoctorFinding | undefined)[];
+
+export function fileUnder(check: string, findings: Findings): Diagnosis[] {
+  return [findings].flat().flatMap((finding) => (finding ? { check, ...finding } : []));
+}
+
 export const ok = (message: string): DoctorFinding => ({ level: 'ok', message });
 export const warn = (message: string, cure: string): DoctorFinding => ({ level: 'warn', message, cure });
 export const fail = (message: string, cure: string): DoctorFinding => ({ level: 'fail', message, cure });

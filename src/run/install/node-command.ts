@@ -48,20 +48,15 @@ exec /bin/sh -c 'run=$(kube-bench "$@"); code=$?; printf %s "$run" | jq -Rr "$LO
 `,
 };
 
-export interface Probes {
+interface Probes {
   readonly kubeletConfig: boolean;
   readonly hostFacts: boolean;
 }
 
 /** Prints a line for each of these sources of facts. */
 export function buildProbeScript({ kubeletConfig, hostFacts }: Probes): string {
-  const parts = commandParts;
-  return [
-    parts.start,
-    kubeletConfig ? parts.kubeletConfig : '',
-    hostFacts ? parts.hostFacts : '',
-    parts.end,
-  ].join('');
+  const { start, end, ...probes } = commandParts;
+  return [start, kubeletConfig ? probes.kubeletConfig : '', hostFacts ? probes.hostFacts : '', end].join('');
 }
 
 /** The container's `args` stay kube-bench's own. */

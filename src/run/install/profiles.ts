@@ -1,6 +1,6 @@
 import type { Options } from '../../core/config/options.js';
-import * as needs from './needs.js';
-import { buildOwnLabels } from './ownership.js';
+import { buildOwnLabels } from './labels.js';
+import { listNeeds, type Need, type Purpose } from './needs.js';
 import { buildAccountObjects, type Manifest, type RbacRule } from './rbac.js';
 
 export const profileNames = ['readonly', 'ops'] as const;
@@ -12,12 +12,21 @@ export const profileAccount = (cronjob: string, profile: ProfileName): string =>
 
 /** The account behind a profile's kubeconfig, and its roles. */
 export function buildProfileObjects(profile: ProfileName, namespace: string, options: Installed): Manifest[] {
-  const all = [
-    ...needs.needsToKnowNodes(options),
-    needs.needToReadResults,
-    ...(profile === 'ops' ? needsToOperate(options) : [needs.needToReadLease(options.cronjob)]),
-  ];
-  const listRules = (scope: needs.Need['scope']): RbacRule[] =>
+  const checksObjects = options.objectChecks !== 'off' && options.strategy !== 'daemonset';
+  const own: Record<ProfileName, (Purpose | false)[]> = {
+    readonly: ["read the leader's Lease"],
+    // For `scan`, and for `serve` on the holder's machine.
+    ops: [
+      'scan',
+      'store results',
+      'elect a leader',
+      'make the Lease where it is missing',
+      checksObjects && "check the cluster's objects",
+    ],
+  };
+  const toRead: Purpose[] = ['know the nodes', 'read the templates', 'read stored results'];
+  const all = listNeeds(options, [...toRead, ...own[profile]]);
+  const listRules = (scope: Need['scope']): RbacRule[] =>
     all.filter((need) => need.scope === scope).flatMap(({ rules }) => rules);
   return buildAccountObjects({
     name: profileAccount(options.cronjob, profile),
@@ -27,15 +36,4 @@ export function buildProfileObjects(profile: ProfileName, namespace: string, opt
     clusterRules: listRules('cluster'),
     defaultRules: listRules('default'),
   });
-}
-
-/** For `scan`, and for `serve` on the holder's machine. */
-function needsToOperate({ cronjob, strategy, objectChecks }: Installed): needs.Need[] {
-  return [
-    needs.needToScan(strategy),
-    needs.needToStoreResults,
-    needs.needToLead(cronjob),
-    needs.needToMakeLease,
-    ...(objectChecks === 'off' || strategy === 'daemonset' ? [] : needs.needsToCheckObjects),
-  ];
 }

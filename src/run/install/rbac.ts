@@ -10,7 +10,7 @@ export interface RbacRule {
 /** An object as it is sent to the API server. */
 export type Manifest = KubeObject & { apiVersion: string; kind: string; [field: string]: unknown };
 
-export interface AccountSpec {
+interface AccountSpec {
   readonly name: string;
   readonly namespace: string;
   readonly labels: Record<string, string>;
@@ -24,12 +24,25 @@ export interface AccountSpec {
 /** A service account, with a role and a binding for each scope in which it has rules. */
 export function buildAccountObjects(account: AccountSpec): Manifest[] {
   const { name, namespace, labels, rules, clusterRules, defaultRules } = account;
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const apiVersion = `${apiGroup}/v1`;
+  const subjects = [{ kind: 'ServiceAccount', name, namespace }];
+
+  function grant(kind: string, metadata: Manifest['metadata'], rules: readonly RbacRule[] = []): Manifest[] {
+    if (rules.length === 0) return [];
+    const roleRef = { apiGroup, kind, name: metadata.name };
+    return [
+      { apiVersion, kind, metadata, rules },
+      { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects },
+    ];
+  }
+
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace, labels } },
-    ...grant(account, 'Role', { name, namespace, labels }, rules),
+    ...grant('Role', { name, namespace, labels }, rules),
     // The namespace in the name lets installations in several namespaces coexist.
-    ...grant(account, 'ClusterRole', { name: `${name}:${namespace}`, labels }, clusterRules),
-    ...grant(account, 'Role', { name: `${name}:${namespace}`, namespace: 'default', labels }, defaultRules),
+    ...grant('ClusterRole', { name: `${name}:${namespace}`, labels }, clusterRules),
+    ...grant('Role', { name: `${name}:${namespace}`, namespace: 'default', labels }, defaultRules),
   ];
 }
 
@@ -40,24 +53,4 @@ export function rule(
   resourceNames?: string[],
 ): RbacRule {
   return { apiGroups: [group], resources, verbs, ...(resourceNames && { resourceNames }) };
-}
-
-function grant(
-  { name, namespace }: AccountSpec,
-  kind: 'Role' | 'ClusterRole',
-  metadata: KubeObject['metadata'],
-  rules: readonly RbacRule[] | undefined,
-): Manifest[] {
-  if (!rules?.length) return [];
-  const apiGroup = 'rbac.authorization.k8s.io';
-  return [
-    { apiVersion: `${apiGroup}/v1`, kind, metadata, rules },
-    {
-      apiVersion: `${apiGroup}/v1`,
-      kind: `${kind}Binding`,
-      metadata,
-      roleRef: { apiGroup, kind, name: metadata.name },
-      subjects: [{ kind: 'ServiceAccount', name, namespace }],
-    },
-  ];
 }

@@ -1,29 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasStatus, type Collection, type KubeApi } from '../../core/kube/api.js';
 import { ExpectedError } from '../../core/model/errors.js';
-import { findManager, isOurs } from './ownership.js';
+import { isOurs, managedBy } from './labels.js';
 import type { Manifest } from './rbac.js';
-
-type ReconcileAction = 'created' | 'updated' | 'unchanged' | 'removed';
 
 /** Brings objects to their wanted state, and touches none that is someone else's. */
 export class Reconciler {
-  readonly #api: KubeApi;
-  readonly #signal: AbortSignal;
-  readonly #report: (action: ReconcileAction, object: Manifest) => void;
-
   constructor(
-    api: KubeApi,
-    signal: AbortSignal,
-    report: (action: ReconcileAction, object: Manifest) => void,
-  ) {
-    this.#api = api;
-    this.#signal = signal;
-    this.#report = report;
-  }
+    private readonly api: KubeApi,
+    private readonly signal: AbortSignal,
+    private readonly print: (line: string) => void,
+  ) {}
 
   find(object: Manifest): Promise<Manifest | undefined> {
-    return this.#api.get(findCollection(object), object.metadata.name, { signal: this.#signal });
+    return this.api.get(findCollection(object), object.metadata.name, { signal: this.signal });
   }
 
   /** Call it before the first change, so that a refusal leaves nothing half made. */
@@ -31,7 +21,7 @@ export class Reconciler {
     const foreign = (await this.#findAll(objects)).filter((object) => !isOurs(object));
     if (foreign.length === 0) return;
     const lines = foreign.map(
-      (object) => `  ${formatName(object)}, managed by ${findManager(object) ?? 'someone else'}`,
+      (one) => `  ${formatName(one)}, managed by ${one.metadata.labels?.[managedBy] ?? 'someone else'}`,
     );
     throw new ExpectedError(
       `Nothing was changed, because these are there already:\n${lines.join('\n')}\n${hint}`,
@@ -44,7 +34,7 @@ export class Reconciler {
         if (hasStatus(error, 409)) return this.#write(object);
         throw error;
       });
-      this.#report(action, object);
+      this.print(`${formatName(object)} ${action}`);
     }
   }
 
@@ -53,10 +43,13 @@ export class Reconciler {
     return (await this.#findAll(objects)).filter(isOurs).reverse();
   }
 
-  /** Returns the number removed. */
-  async remove(objects: readonly Manifest[]): Promise<number> {
+  /** Returns the number of objects that there were to remove. */
+  async remove(objects: readonly Manifest[], dryRun = false): Promise<number> {
     const owned = await this.owned(objects);
-    for (const object of owned) if (await this.#delete(object)) this.#report('removed', object);
+    for (const object of owned) {
+      if (dryRun) this.print(`${formatName(object)} would be removed`);
+      else if (await this.#delete(object)) this.print(`${formatName(object)} removed`);
+    }
     return owned.length;
   }
 
@@ -64,14 +57,14 @@ export class Reconciler {
     return (await Promise.all(objects.map((object) => this.find(object)))).filter((one) => one !== undefined);
   }
 
-  async #write(wanted: Manifest): Promise<ReconcileAction> {
-    const call = { signal: this.#signal };
+  async #write(wanted: Manifest): Promise<'created' | 'updated' | 'unchanged'> {
+    const [collection, call] = [findCollection(wanted), { signal: this.signal }];
     const found = await this.find(wanted);
     if (found && !isOurs(found)) return 'unchanged';
     // A binding's role cannot be changed in place.
     if (!found || !isDeepStrictEqual(found.roleRef, wanted.roleRef)) {
       if (found) await this.#delete(found);
-      await this.#api.create(findCollection(wanted), wanted, call);
+      await this.api.create(collection, wanted, call);
       return found ? 'updated' : 'created';
     }
     const metadata = {
@@ -80,22 +73,18 @@ export class Reconciler {
       annotations: { ...found.metadata.annotations, ...wanted.metadata.annotations },
     };
     // The API server fills in defaults, and keeps the version where the outcome is what it has.
-    const written = await this.#api.replace<Manifest>(
-      findCollection(wanted),
-      { ...found, ...wanted, metadata },
-      call,
-    );
+    const written = await this.api.replace<Manifest>(collection, { ...found, ...wanted, metadata }, call);
     return written.metadata.resourceVersion === found.metadata.resourceVersion ? 'unchanged' : 'updated';
   }
 
   #delete(object: Manifest): Promise<boolean> {
     const { name, uid } = object.metadata;
-    return this.#api.remove(findCollection(object), name, { uid, signal: this.#signal });
+    return this.api.remove(findCollection(object), name, { uid, signal: this.signal });
   }
 }
 
 /** As kubectl writes it: `cronjob/kube-bench`. */
-export function formatName({ kind, metadata }: Manifest): string {
+function formatName({ kind, metadata }: Manifest): string {
   return `${kind.toLowerCase()}/${metadata.name}`;
 }
 

@@ -1,17 +1,11 @@
 import { stringify } from 'yaml';
 import { clusterTemplateName, productName, scannerContainer } from '../../core/model/names.js';
+import { buildKubeconfig } from './kubeconfig.js';
+import { buildOwnLabels } from './labels.js';
 import { readKubeletConfig } from './node-command.js';
-import { buildOwnLabels } from './ownership.js';
 import { platformLabel, platforms, type PlatformName } from './platforms.js';
 import { buildAccountObjects, type Manifest, type RbacRule } from './rbac.js';
-import {
-  buildClusterPod,
-  buildNodePod,
-  kubectlConfig,
-  kubectlConfigName,
-  type NodePodChoices,
-  type ScannerPod,
-} from './scanner-pods.js';
+import { buildClusterPod, buildNodePod, type NodePodChoices, type ScannerPod } from './scanner-pods.js';
 
 export interface Scanners extends NodePodChoices {
   readonly namespace: string;
@@ -30,6 +24,16 @@ export const probeNames = ['kubeletConfig', 'hostFacts'] as const;
 
 type ScannerRole = 'node' | 'cluster';
 
+const credentials = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/** Given --as, as in controls 5.1.2 and 5.1.4, kubectl ignores the pod's credentials unless a kubeconfig names them. */
+const kubectlConfig = buildKubeconfig({
+  clusterName: 'pod',
+  cluster: { server: 'https://kubernetes.default.svc', 'certificate-authority': `${credentials}/ca.crt` },
+  userName: 'pod',
+  user: { tokenFile: `${credentials}/token` },
+});
+
 /** Both templates, each after what it needs. A test holds them equal to the chart's. */
 export function buildScannerObjects(scanners: Scanners): Manifest[] {
   const { namespace, cronjob, benchmark, objectChecks = true } = scanners;
@@ -38,31 +42,26 @@ export function buildScannerObjects(scanners: Scanners): Manifest[] {
   const knowsIds = !benchmark || new RegExp(platform.withObjectChecks.benchmarks).test(benchmark);
   const { skips, auditRules } =
     objectChecks && knowsIds ? platform.withObjectChecks : { ...platform, skips: [] };
+  const nodeRules = scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig];
+  const configMap = `${cronjob}-kubectl`;
+
+  function buildAccount(role: ScannerRole, clusterRules: readonly RbacRule[]): Manifest[] {
+    const labels = buildOwnLabels(`${role}-scanner`);
+    return buildAccountObjects({ name: `${cronjob}-${role}`, namespace, labels, clusterRules });
+  }
+
   return [
-    ...buildAccount(
-      scanners,
-      'node',
-      scanners.kubeletConfig === false ? detection : [...detection, readKubeletConfig],
-    ),
+    ...buildAccount('node', nodeRules),
     buildTemplate(scanners, 'node', buildNodePod(platform, scanners)),
-    ...buildAccount(scanners, 'cluster', [...detection, ...auditRules]),
+    ...buildAccount('cluster', [...detection, ...auditRules]),
     {
       apiVersion: 'v1',
       kind: 'ConfigMap',
-      metadata: { name: kubectlConfigName(cronjob), namespace, labels: buildOwnLabels('cluster-scanner') },
+      metadata: { name: configMap, namespace, labels: buildOwnLabels('cluster-scanner') },
       data: { config: stringify(kubectlConfig) },
     },
-    buildTemplate(scanners, 'cluster', buildClusterPod(platform, cronjob, skips)),
+    buildTemplate(scanners, 'cluster', buildClusterPod(platform, configMap, skips)),
   ];
-}
-
-function buildAccount(
-  { namespace, cronjob }: Scanners,
-  role: ScannerRole,
-  clusterRules: readonly RbacRule[],
-): Manifest[] {
-  const labels = buildOwnLabels(`${role}-scanner`);
-  return buildAccountObjects({ name: `${cronjob}-${role}`, namespace, labels, clusterRules });
 }
 
 function buildTemplate(scanners: Scanners, role: ScannerRole, own: ScannerPod): Manifest {
@@ -98,6 +97,7 @@ function buildTemplate(scanners: Scanners, role: ScannerRole, own: ScannerPod): 
       volumes: [...own.volumes, { name: 'tmp', emptyDir: {} }],
     },
   };
+  const omitted = probeNames.filter((name) => scanners[name] === false);
   return {
     apiVersion: 'batch/v1',
     kind: 'CronJob',
@@ -105,11 +105,7 @@ function buildTemplate(scanners: Scanners, role: ScannerRole, own: ScannerPod): 
       name: role === 'node' ? cronjob : clusterTemplateName(cronjob),
       namespace,
       labels: { ...buildOwnLabels(`${role}-scanner`), [platformLabel]: platform },
-      ...(role === 'node' && {
-        annotations: {
-          [omittedProbesAnnotation]: probeNames.filter((name) => scanners[name] === false).join(),
-        },
-      }),
+      ...(role === 'node' && { annotations: { [omittedProbesAnnotation]: omitted.join() } }),
     },
     spec: {
       suspend: true,

@@ -1,6 +1,5 @@
 import { staticPodsAnnotation } from '../../core/model/names.js';
 import { leftToObjectsAnnotation } from '../../core/model/offender.js';
-import { buildKubeconfig } from './kubeconfig.js';
 import { buildNodeCommand, kubeletAddress } from './node-command.js';
 import type { Platform } from './platforms.js';
 
@@ -67,18 +66,12 @@ export function buildNodePod(
   };
 }
 
-export function buildClusterPod(
-  { clusterArgs }: Platform,
-  cronjob: string,
-  leftToObjects: readonly string[],
-): ScannerPod {
+/** `configMap` holds kubectl's kubeconfig. `skips` are the controls that are left to object checks. */
+export function buildClusterPod(platform: Platform, configMap: string, skips: readonly string[]): ScannerPod {
   return {
-    args: addSkips(clusterArgs, leftToObjects),
-    ...(leftToObjects.length > 0 && { annotations: { [leftToObjectsAnnotation]: leftToObjects.join(',') } }),
-    pod: {
-      nodeSelector: { 'kubernetes.io/os': 'linux' },
-      securityContext: restricted.pod,
-    },
+    args: addSkips(platform.clusterArgs, skips),
+    ...(skips.length > 0 && { annotations: { [leftToObjectsAnnotation]: skips.join(',') } }),
+    pod: { nodeSelector: { 'kubernetes.io/os': 'linux' }, securityContext: restricted.pod },
     container: {
       env: [
         { name: 'HOME', value: '/tmp' },
@@ -87,7 +80,7 @@ export function buildClusterPod(
       resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } },
       securityContext: restricted.container,
     },
-    volumes: [{ name: 'kubectl', configMap: { name: kubectlConfigName(cronjob) } }],
+    volumes: [{ name: 'kubectl', configMap: { name: configMap } }],
     mounts: [{ name: 'kubectl', mountPath: '/etc/kubectl', readOnly: true }],
   };
 }
@@ -95,15 +88,3 @@ export function buildClusterPod(
 function addSkips(args: readonly string[], ids: readonly string[]): readonly string[] {
   return ids.length > 0 ? [...args, '--skip', ids.join(',')] : args;
 }
-
-export const kubectlConfigName = (cronjob: string): string => `${cronjob}-kubectl`;
-
-const credentials = '/var/run/secrets/kubernetes.io/serviceaccount';
-
-/** Given --as, as in controls 5.1.2 and 5.1.4, kubectl ignores the pod's credentials unless a kubeconfig names them. */
-export const kubectlConfig = buildKubeconfig({
-  clusterName: 'pod',
-  cluster: { server: 'https://kubernetes.default.svc', 'certificate-authority': `${credentials}/ca.crt` },
-  userName: 'pod',
-  user: { tokenFile: `${credentials}/token` },
-});

@@ -1,7 +1,7 @@
 import type { Context } from '../../core/config/context.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
 import { Anchor } from '../../keep/store/anchor.js';
-import type { ClusterContext } from './context.js';
+import type { ClusterContext } from './open-results.js';
 import { withSettings } from './shared-settings.js';
 
 /** What a command finds of the exporter: its `cronjob`, and its daemon's settings where the user gave none. */

@@ -1,7 +1,6 @@
 import pMap from 'p-map';
-import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { Template } from '../../collect/cluster/template.js';
-import { findApiGroup, watchedKinds } from '../../collect/objects/kinds.js';
+import { watchedKinds } from '../../collect/objects/kinds.js';
 import { ObjectReader } from '../../collect/objects/read-objects.js';
 import { lookUpWaivers } from '../../collect/schedule/reconcile-history.js';
 import type { Options } from '../../core/config/options.js';
@@ -18,15 +17,11 @@ import {
   type Difference,
 } from '../../keep/history/objects.js';
 import type { Transition } from '../../keep/store/store.js';
-import { isAllowed } from '../doctor/checks/access.js';
-import type { ClusterContext } from './context.js';
-import type { OpenResults } from './open-results.js';
+import { mayUse } from '../doctor/checks/access.js';
+import type { ClusterContext, ClusterResults, OpenResults } from './open-results.js';
 
 /** Lists the objects once, and stores what they show. Returns the problems. A shared store's checks are its daemon's to end. */
-export async function checkObjectsOnce(
-  context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
-): Promise<string[]> {
+export async function checkObjectsOnce(context: ClusterContext, results: ClusterResults): Promise<string[]> {
   const { api, options } = context;
   const { clusterTemplate } = results.inventory;
   if (!clusterTemplate) return [];
@@ -86,19 +81,16 @@ export function reliesOnObjects({ objectChecks }: Options, template: Template): 
 
 /** Says which right the account lacks, if any. An account that has none costs just one review. */
 export async function findMissingRight(
-  context: Pick<ClusterContext, 'api' | 'signal'>,
-  verbs: readonly string[],
+  context: ClusterContext,
+  verbs: string[],
 ): Promise<string | undefined> {
-  const questions = Object.values<Collection>(watchedKinds).flatMap((collection) =>
+  const [first, ...others] = Object.values<Collection>(watchedKinds).flatMap((kind) =>
     verbs.map((verb) => async () => {
-      const { plural: resource, namespace } = collection;
-      if (await isAllowed(context, { verb, group: findApiGroup(collection), resource }, namespace))
-        return undefined;
-      const where = namespace ? `in namespace "${namespace}"` : 'in all namespaces';
-      return `The policy controls cannot be decided from objects: the account may not ${verb} ${resource} ${where}. "${productName} doctor" lists the rights to grant.`;
+      if (await mayUse(context, verb, kind)) return undefined;
+      const where = kind.namespace ? `in namespace "${kind.namespace}"` : 'in all namespaces';
+      return `The policy controls cannot be decided from objects: the account may not ${verb} ${kind.plural} ${where}. "${productName} doctor" lists the rights to grant.`;
     }),
   );
-  const [first, ...others] = questions;
   // Each review that is under way needs a connection, whose handshake costs more than the review.
   return (await first?.()) ?? (await pMap(others, (ask) => ask(), { concurrency: 3 })).find(Boolean);
 }

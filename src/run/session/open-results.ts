@@ -5,6 +5,7 @@ import { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { FileCollector } from '../../collect/strategies/file-collector.js';
 import type { Context } from '../../core/config/context.js';
 import type { Options } from '../../core/config/options.js';
+import type { KubeContext } from '../../core/kube/api.js';
 import type { ScanFailure } from '../../core/model/attempt.js';
 import type { Clock } from '../../core/model/clock.js';
 import { productName } from '../../core/model/names.js';
@@ -13,11 +14,17 @@ import { formatFirstFew } from '../../core/model/text.js';
 import type { Decisions } from '../../core/model/waiver.js';
 import type { Policy } from '../../decide/view/policy.js';
 import type { Results } from '../../decide/view/results.js';
+import type { Anchor } from '../../keep/store/anchor.js';
 import { createDirBackend } from '../../keep/store/dir-backend.js';
 import { createMemoryBackend } from '../../keep/store/memory-backend.js';
 import { Store } from '../../keep/store/store.js';
-import type { ClusterContext } from './context.js';
 import { buildPolicy } from './policy.js';
+
+/** The context where the results are a cluster's. */
+export interface ClusterContext extends KubeContext {
+  /** Undefined where the store is `dir`. */
+  readonly anchor: Anchor | undefined;
+}
 
 /** Results whose store is loaded. */
 export interface OpenResults<Nodes extends Inventory = Inventory> extends Results {
@@ -27,17 +34,16 @@ export interface OpenResults<Nodes extends Inventory = Inventory> extends Result
   readonly policy: () => Policy;
 }
 
-export interface OpenOptions extends Pick<Results, 'objectsSeenAt'> {
+export type ClusterResults = OpenResults<ClusterInventory>;
+
+interface OpenOptions extends Pick<Results, 'objectsSeenAt'> {
   /** A daemon goes on to see what other processes store. */
   readonly follow: boolean;
   readonly decisions: () => Decisions;
 }
 
 /** Starts the watch of nodes, which may still be listing when this resolves. */
-export async function openCluster(
-  context: ClusterContext,
-  how: OpenOptions,
-): Promise<OpenResults<ClusterInventory>> {
+export async function openCluster(context: ClusterContext, how: OpenOptions): Promise<ClusterResults> {
   const { api, anchor, options, log, signal } = context;
   // A command reports a watch's failure once, as a problem, and not each time that it tries.
   const inventory = new ClusterInventory(how.follow ? context : silence(context));
@@ -54,10 +60,7 @@ export async function openCluster(
 /** Reads `--input`. With `withHistory` the records stay in a folder, so that changes between reads show. */
 export async function openFiles(
   context: Context,
-  how: OpenOptions & {
-    readonly withHistory: boolean;
-    onScan?: (node: string, failure?: ScanFailure) => void;
-  },
+  how: OpenOptions & { withHistory: boolean; onScan?: (node: string, failure?: ScanFailure) => void },
 ): Promise<OpenResults<FileCollector>> {
   const [files, { recordAttempt }] = await Promise.all([
     import('../../collect/strategies/file-collector.js'),

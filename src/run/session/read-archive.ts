@@ -17,6 +17,7 @@ import { toIso } from '../../show/contract/describe.js';
 export interface PastView {
   readonly view: ClusterView;
   readonly evidence: ReadEvidence;
+  /** Where the results are, as messages name it. */
   readonly source: string;
   readonly problems: string[];
 }

@@ -43,18 +43,10 @@ export async function runRound(
   const view = session.view();
   const tried = new Set(scannable.map(({ name }) => name));
   const wantedNames = new Set(wanted.map(({ name }) => name));
-  const problems = [
-    ...session.problems,
-    ...clusterProblems,
-    // What is wrong with a file is among the session's own problems.
-    ...(options.strategy === 'file'
-      ? []
-      : listScanProblems(
-          view.nodes.filter(({ name }) => wantedNames.has(name)),
-          isOld,
-        )),
-    ...(store.writeError ? [store.writeError] : []),
-  ];
+  // What is wrong with a file is among the session's own problems.
+  const judged = options.strategy === 'file' ? [] : view.nodes.filter(({ name }) => wantedNames.has(name));
+  const problems = [...session.problems, ...clusterProblems, ...listScanProblems(judged, isOld)];
+  if (store.writeError) problems.push(store.writeError);
   if (options.mergedFile) {
     const { writeMergedFile } = await import('./merged-file.js');
     problems.push(...(await writeMergedFile(options.mergedFile, view, store.evidence)));
@@ -62,11 +54,8 @@ export async function runRound(
   return { tried, view, problems };
 }
 
-export function chooseNodes(
-  { inventory: { nodes } }: Session,
-  names: readonly string[] | undefined,
-  groups?: readonly string[],
-): ScanNode[] {
+export function chooseNodes(session: Session, names?: string[], groups?: string[]): ScanNode[] {
+  const { nodes } = session.inventory;
   const all = [...nodes.values()];
   requireMatches('node', names, [...nodes.keys()]);
   requireMatches('group', groups, [...new Set(all.map(({ group }) => group).filter(Boolean))]);
@@ -74,8 +63,6 @@ export function chooseNodes(
 }
 
 function requireMatches(flag: string, globs: readonly string[] | undefined, known: string[]): void {
-  if (globs?.length === 0)
-    throw new UsageError(`--${flag} is empty. Name a ${flag}, or leave the flag out to scan all.`);
   const unmatched = findUnmatched(globs ?? [], known);
   if (unmatched === undefined) return;
   const hint = known.length > 0 ? ` Did you mean ${findNearest(unmatched, known)}?` : '';

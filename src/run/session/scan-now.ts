@@ -1,22 +1,24 @@
 import { SingleBar } from 'cli-progress';
 import pMap from 'p-map';
-import type { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
+import { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import { chooseTtl, findRecord, isOutdated } from '../../collect/schedule/due.js';
 import { floorToSecond, scanNode } from '../../collect/schedule/scan-node.js';
-import { onAbort } from '../../core/kube/waiting.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
-import type { ClusterContext } from './context.js';
-import type { OpenResults } from './open-results.js';
+import { silence, type ClusterContext, type ClusterResults } from './open-results.js';
+import { readSharedPolicy, withStoredShape } from './shared-settings.js';
 import { startCollector } from './start-collector.js';
 
 /** Scans these nodes once, and with `_cluster` lists the objects. What came of it is in the store, or a problem. */
 export async function scanNow(
-  context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
-  nodes: readonly ScanNode[],
+  command: ClusterContext,
+  own: ClusterResults,
+  chosen: readonly ScanNode[],
   ifStale: boolean,
 ): Promise<string[]> {
-  const { store, now } = results;
+  const context = silence(command);
+  const results = await seeAsDaemon(context, own);
+  const { store, inventory, now } = results;
+  const nodes = chosen.map((node) => inventory.nodes.get(node.name) ?? node);
   const others = nodes.filter(({ name }) => name !== clusterNodeName);
   const checkObjects = async (): Promise<string[]> =>
     others.length < nodes.length
@@ -34,9 +36,21 @@ export async function scanNow(
   return problems;
 }
 
+/** What a command stores is everyone's, so its own waivers and labels shape only its own answer. */
+async function seeAsDaemon(context: ClusterContext, own: ClusterResults): Promise<ClusterResults> {
+  const { anchor, given } = context;
+  const isAlike = !anchor || (!given.has('nodeSelector') && !given.has('nodeGroupLabel'));
+  const inventory = isAlike
+    ? own.inventory
+    : new ClusterInventory({ ...context, options: withStoredShape(context) });
+  await inventory.firstAttempt;
+  const policy = (await readSharedPolicy(context)) ?? own.policy();
+  return { ...own, inventory, policy: () => policy };
+}
+
 async function runScans(
   context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
+  results: ClusterResults,
   nodes: readonly ScanNode[],
   ifStale: boolean,
 ): Promise<void> {
@@ -56,7 +70,7 @@ async function runScans(
   const running = new Map<ScanNode, AbortController>();
   const isGone = ({ name, uid }: ScanNode): boolean => inventory.nodes.get(name)?.uid !== uid;
   inventory.onChange(() => running.forEach((stop, node) => isGone(node) && stop.abort()));
-  const stopListening = onAbort([signal], () => running.forEach((stop) => stop.abort()));
+  signal.addEventListener('abort', () => running.forEach((stop) => stop.abort()));
 
   let failed = 0;
   // Draws only on a terminal.
@@ -82,11 +96,6 @@ async function runScans(
     }
   }
 
-  try {
-    await pMap(demands, scanOne, { concurrency: options.concurrency });
-  } finally {
-    bar.stop();
-    stopListening();
-  }
+  await pMap(demands, scanOne, { concurrency: options.concurrency }).finally(() => bar.stop());
   signal.throwIfAborted();
 }

@@ -1,4 +1,3 @@
-import { ClusterInventory } from '../../collect/cluster/cluster-inventory.js';
 import type { Context } from '../../core/config/context.js';
 import type { Options } from '../../core/config/options.js';
 import { hasStatus } from '../../core/kube/api.js';
@@ -10,11 +9,16 @@ import { viewResults } from '../../decide/view/results.js';
 import { isAllowed, type Permission } from '../doctor/checks/access.js';
 import { peekLease } from '../leader/lease-client.js';
 import { readObjectsSeen } from '../leader/lease.js';
-import type { ClusterContext } from './context.js';
 import { findInstallation, useDirStore } from './installation.js';
-import { describeInputs, openCluster, openFiles, silence, type OpenResults } from './open-results.js';
+import {
+  describeInputs,
+  openCluster,
+  openFiles,
+  type ClusterContext,
+  type OpenResults,
+} from './open-results.js';
 import { readOwnDecisions } from './policy.js';
-import { findOtherStrategy, readSharedPolicy, withStoredShape } from './shared-settings.js';
+import { findOtherStrategy, readSharedPolicy } from './shared-settings.js';
 
 /** The results that a one-off command answers from. */
 export interface Session extends OpenResults {
@@ -27,6 +31,8 @@ export interface Session extends OpenResults {
   /** Resolves to the problems that are no node's own. */
   scan(nodes: readonly ScanNode[], ifStale: boolean): Promise<string[]>;
 }
+
+type Opened = Omit<Session, 'view'>;
 
 const neededToScan: Partial<Record<Options['strategy'], Permission>> = {
   job: { verb: 'create', group: 'batch', resource: 'jobs' },
@@ -46,17 +52,11 @@ export async function openSession(context: Context, withHistory = false): Promis
   return { ...opened, view: () => viewResults(opened, opened.now()) };
 }
 
-async function readFiles(
-  context: Context,
-  withHistory: boolean,
-  decisions = noDecisions,
-): Promise<Omit<Session, 'view'>> {
+async function readFiles(context: Context, withHistory: boolean, decisions = noDecisions): Promise<Opened> {
   // Files are answered for as given, however old.
   const options = { ...context.options, ttl: Infinity, clusterTtl: Infinity };
-  const results = await openFiles(
-    { ...context, options },
-    { follow: false, withHistory, decisions: () => decisions },
-  );
+  const how = { follow: false, withHistory, decisions: () => decisions };
+  const results = await openFiles({ ...context, options }, how);
   const { inventory, records } = results;
   if (inventory.nodes.size === 0) {
     throw new ExpectedError(
@@ -73,10 +73,7 @@ async function readFiles(
   };
 }
 
-async function readCluster(
-  context: ClusterContext,
-  own: Decisions | undefined,
-): Promise<Omit<Session, 'view'>> {
+async function readCluster(context: ClusterContext, own: Decisions | undefined): Promise<Opened> {
   const { api, anchor, namespace, options, signal } = context;
   const decisions = own ?? (await readSharedPolicy(context)) ?? noDecisions;
   let objectsSeenAt = 0;
@@ -102,7 +99,7 @@ async function readCluster(
     mayScan: async () =>
       inventory.known &&
       (!anchor || (await isAllowed(context, neededToScan[options.strategy] as Permission, namespace))),
-    scan: (nodes, ifStale) => scanAsDaemon(silence(context), results, nodes, ifStale),
+    scan: async (nodes, ifStale) => (await import('./scan-now.js')).scanNow(context, results, nodes, ifStale),
   };
 }
 
@@ -120,25 +117,4 @@ async function findOrFallBack(context: Context): Promise<ClusterContext> {
     `This store's daemon has ${other.flags}, so this command uses that too. To work apart from the daemon, add --store dir.`,
   );
   return { ...found, options: other.options };
-}
-
-/** What a command stores is everyone's, so its own waivers and labels shape only its own answer. */
-async function scanAsDaemon(
-  context: ClusterContext,
-  results: OpenResults<ClusterInventory>,
-  nodes: readonly ScanNode[],
-  ifStale: boolean,
-): Promise<string[]> {
-  const options = withStoredShape(context);
-  const isAlike = !context.given.has('nodeSelector') && !context.given.has('nodeGroupLabel');
-  const inventory =
-    isAlike || !context.anchor ? results.inventory : new ClusterInventory({ ...context, options });
-  await inventory.firstAttempt;
-  const policy = (await readSharedPolicy(context)) ?? results.policy();
-  return (await import('./scan-now.js')).scanNow(
-    context,
-    { ...results, inventory, policy: () => policy },
-    nodes.map((node) => inventory.nodes.get(node.name) ?? node),
-    ifStale,
-  );
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { OptionName, Options } from '../../core/config/options.js';
 import { noDecisions } from '../../core/model/waiver.js';
 import type { Policy } from '../../decide/view/policy.js';
-import type { ClusterContext } from './context.js';
+import type { ClusterContext } from './open-results.js';
 import { buildPolicy } from './policy.js';
 
 /** What a daemon tells command lines through the anchor, so that they give its answers. */

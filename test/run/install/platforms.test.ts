@@ -1,5 +1,5 @@
 import test from 'ava';
-import { listEveryObject } from '../../../src/run/install/bootstrap.js';
+import { listEveryObject } from '../../../src/run/commands/bootstrap.js';
 import { detectPlatform, platformNames, platforms } from '../../../src/run/install/platforms.js';
 import { buildScannerObjects } from '../../../src/run/install/scanner-objects.js';
 import { buildNodePod } from '../../../src/run/install/scanner-pods.js';

@@ -11,11 +11,13 @@ export interface Permission {
   readonly name?: string;
 }
 
+type Caller = Pick<DoctorContext, 'api' | 'signal'>;
+
 const apiVersion = 'authorization.k8s.io/v1';
 
 /** Asking first keeps refusals, which alarm those who read audit logs, out of them. Cluster-wide without a namespace. */
 export async function isAllowed(
-  { api, signal }: Pick<DoctorContext, 'api' | 'signal'>,
+  { api, signal }: Caller,
   permission: Permission,
   namespace?: string,
 ): Promise<boolean> {
@@ -40,10 +42,7 @@ export async function listOwnRules({ api, namespace, signal }: DoctorContext): P
 }
 
 /** Undefined where the caller may not list them. A kind that the cluster does not serve has none. */
-export async function listIfAllowed<T>(
-  context: DoctorContext,
-  collection: Collection,
-): Promise<T[] | undefined> {
+export async function listIfAllowed<T>(context: Caller, collection: Collection): Promise<T[] | undefined> {
   if (!(await mayUse(context, 'list', collection))) return undefined;
   const items: T[] = [];
   try {
@@ -54,7 +53,7 @@ export async function listIfAllowed<T>(
   return items;
 }
 
-export function mayUse(context: DoctorContext, verb: string, collection: Collection): Promise<boolean> {
+export function mayUse(context: Caller, verb: string, collection: Collection): Promise<boolean> {
   const permission = { verb, group: findApiGroup(collection), resource: collection.plural };
   return isAllowed(context, permission, collection.namespace);
 }

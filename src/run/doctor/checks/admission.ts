@@ -2,9 +2,8 @@ import type { Template } from '../../../collect/cluster/template.js';
 import { buildJob, buildPod, type ScanPlan } from '../../../collect/strategies/scan-object.js';
 import { hasStatus, type Collection, type KubeError, type KubeObject } from '../../../core/kube/api.js';
 import { jobs, namespaces, pods } from '../../../core/kube/collections.js';
-import { clusterNodeName } from '../../../core/model/node.js';
-import { formatAdmitCommand, podSecurityLabel } from '../../install/pod-security.js';
-import { fail, ok, warn, type DoctorContext, type DoctorFinding } from '../diagnosis.js';
+import { formatAdmitCommand, podSecurityLabel } from '../../install/labels.js';
+import { fail, ok, warn, type DoctorContext, type DoctorFinding, type Findings } from '../diagnosis.js';
 import { isAllowed, mayUse } from './access.js';
 
 const withoutHost =
@@ -13,10 +12,9 @@ const withoutHost =
 /** Has the API server judge what a scan would create, without creating it. */
 export async function checkAdmission(
   context: DoctorContext,
-  template: Template | undefined,
-  node: ScanPlan['node'] = { name: clusterNodeName, uid: '' },
-): Promise<DoctorFinding[]> {
-  if (!template) return [];
+  template: Template,
+  node: ScanPlan['node'],
+): Promise<Findings> {
   const { options, namespace } = context;
   const plan = { cronjob: options.cronjob, template, node, timeout: options.jobTimeout };
   const { hostPID = false } = template.spec.template.spec;
@@ -24,19 +22,19 @@ export async function checkAdmission(
 
   const job = options.strategy === 'job' ? await dryRun(context, jobs(namespace), buildJob(plan)) : 'untried';
   if (typeof job !== 'string')
-    return [explainRefusal(namespace, `A Job ${what} is refused: ${job.message}`, hostPID)];
+    return explainRefusal(namespace, `A Job ${what} is refused: ${job.message}`, hostPID);
   const pod = await dryRun(context, pods(namespace), buildPod(plan));
   if (typeof pod !== 'string')
-    return [explainRefusal(namespace, `A pod ${what} is refused: ${pod.message}`, hostPID)];
-  if (pod === 'admitted') return [ok(`A pod ${what} is admitted.`)];
+    return explainRefusal(namespace, `A pod ${what} is refused: ${pod.message}`, hostPID);
+  if (pod === 'admitted') return ok(`A pod ${what} is admitted.`);
 
   const level = hostPID ? await readPodSecurityLevel(context) : undefined;
   if (level && level !== 'privileged') {
     const message = `Namespace "${namespace}" enforces Pod Security level "${level}", which refuses pods ${what}.`;
-    return [fail(message, `Run: ${formatAdmitCommand(namespace)}; ${withoutHost}`)];
+    return fail(message, `Run: ${formatAdmitCommand(namespace)}; ${withoutHost}`);
   }
-  if (job === 'untried') return [];
-  return [ok(`A Job ${what} is admitted. Its pod was not tried: this account may not create pods.`)];
+  if (job === 'untried') return undefined;
+  return ok(`A Job ${what} is admitted. Its pod was not tried: this account may not create pods.`);
 }
 
 async function dryRun(

@@ -7,7 +7,7 @@ import { readWaiverFile } from '../../../decide/waivers/waiver-file.js';
 import { readPrivateKey } from '../../../keep/archive/keys.js';
 import { listArchive, readChainEnd } from '../../../keep/archive/listing.js';
 import { openObjectStorage } from '../../../keep/archive/open-storage.js';
-import { fail, ok, warn, type DoctorContext, type DoctorFinding } from '../diagnosis.js';
+import { fail, ok, warn, type DoctorFinding } from '../diagnosis.js';
 
 /** Checks the files that the options name, and how the options fit together. They were parsed before the command began. */
 export async function checkConfiguration(options: Options): Promise<DoctorFinding[]> {
@@ -26,36 +26,29 @@ export async function checkConfiguration(options: Options): Promise<DoctorFindin
 }
 
 function checkReadable(option: OptionName, path: string): Promise<DoctorFinding | void> {
-  return access(path, constants.R_OK).catch((error: unknown) =>
-    fail(
-      `${formatFlag(option)} cannot be read: ${getErrorMessage(error)}`,
-      'Check the path and its permissions.',
-    ),
-  );
+  const hint = 'Check the path and its permissions.';
+  return attempt(access(path, constants.R_OK), hint, `${formatFlag(option)} cannot be read: `);
 }
 
 /** A folder that is missing will be made, so its nearest parent counts. */
 function checkWritable(option: OptionName, path: string): Promise<DoctorFinding | void> {
   let folder = resolve(path);
   while (!existsSync(folder)) folder = dirname(folder);
-  return access(`${folder}/`, constants.W_OK).catch((error: unknown) =>
-    fail(
-      `${formatFlag(option)} cannot be written: ${getErrorMessage(error)}`,
-      'Name a folder that this user may write to.',
-    ),
-  );
+  const hint = 'Name a folder that this user may write to.';
+  return attempt(access(`${folder}/`, constants.W_OK), hint, `${formatFlag(option)} cannot be written: `);
 }
 
-async function checkWaiverFile(path: string): Promise<DoctorFinding | undefined> {
-  try {
-    await readWaiverFile(path);
-    return undefined;
-  } catch (error) {
-    return fail(
-      getErrorMessage(error),
-      `Fix it until this passes: kube-bench-exporter waivers check ${path}`,
-    );
-  }
+function checkWaiverFile(path: string): Promise<DoctorFinding | void> {
+  const hint = `Fix it until this passes: kube-bench-exporter waivers check ${path}`;
+  return attempt(readWaiverFile(path), hint);
+}
+
+/** A fault if the work fails. */
+function attempt(work: Promise<unknown>, hint: string, prefix = ''): Promise<DoctorFinding | void> {
+  return work.then(
+    () => undefined,
+    (error: unknown) => fail(prefix + getErrorMessage(error), hint),
+  );
 }
 
 function checkStaleAfter({ staleAfter, ttl, strategy }: Options): DoctorFinding | undefined {
@@ -69,9 +62,7 @@ function checkStaleAfter({ staleAfter, ttl, strategy }: Options): DoctorFinding 
 const probe = 'probe';
 
 /** Leaves one small file behind, as the right to delete is not one to ask for. */
-export async function checkArchive({
-  options,
-}: Pick<DoctorContext, 'options' | 'signal'>): Promise<DoctorFinding[]> {
+export async function checkArchive({ options }: { options: Options }): Promise<DoctorFinding[]> {
   if (options.archive === undefined) return [];
   try {
     if (options.archiveKey !== undefined) await readPrivateKey(options.archiveKey);
@@ -80,12 +71,8 @@ export async function checkArchive({
     const text = Buffer.from('kube-bench-exporter tries to write this twice, and expects to be refused.\n');
     await storage.create(probe, text);
     if (await storage.create(probe, text)) {
-      return [
-        fail(
-          `The server of ${storage.description} ignores If-None-Match, so two exporters could overwrite each other's segments.`,
-          'Use a server that honours conditional writes, or a folder.',
-        ),
-      ];
+      const message = `The server of ${storage.description} ignores If-None-Match, so two exporters could overwrite each other's segments.`;
+      return [fail(message, 'Use a server that honours conditional writes, or a folder.')];
     }
     const end = last ? `ends at ${last.header.until}` : 'is empty';
     return [ok(`The archive ${storage.description} ${end}, can be written, and refuses to overwrite.`)];

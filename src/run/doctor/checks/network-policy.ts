@@ -5,7 +5,7 @@ import { pods } from '../../../core/kube/collections.js';
 import { productName } from '../../../core/model/names.js';
 import type { Labels } from '../../../core/model/node.js';
 import { listRequirements, meets } from '../../../core/model/selector.js';
-import { ok, warn, type DoctorContext, type DoctorFinding } from '../diagnosis.js';
+import { ok, warn, type DoctorContext, type Findings } from '../diagnosis.js';
 import { listIfAllowed } from './access.js';
 
 interface NetworkPolicy extends KubeObject {
@@ -15,15 +15,12 @@ interface NetworkPolicy extends KubeObject {
 const component = 'app.kubernetes.io/component';
 
 /** Says who may reach the chart's exporter, whose metrics name each weak spot. */
-export async function checkNetworkPolicy(
-  context: DoctorContext,
-  cronJob?: CronJob,
-): Promise<DoctorFinding[]> {
+export async function checkNetworkPolicy(context: DoctorContext, cronJob?: CronJob): Promise<Findings> {
   const { namespace, options } = context;
   const collection = { apiVersion: 'networking.k8s.io/v1', plural: 'networkpolicies', namespace };
   const all = await listIfAllowed<NetworkPolicy>(context, collection);
   const labels = all && (await findExporterLabels(context, cronJob));
-  if (!labels) return [];
+  if (!labels) return undefined;
 
   const policies = all.filter(
     ({ spec }) =>
@@ -32,13 +29,13 @@ export async function checkNetworkPolicy(
   );
   const rules = policies.flatMap(({ spec }) => spec.ingress ?? []);
   if (policies.length === 0 || rules.some(({ from = [] }) => from.length === 0)) {
-    if (options.auth === 'kubernetes') return [ok('Any pod may reach the exporter, and needs a token.')];
+    if (options.auth === 'kubernetes') return ok('Any pod may reach the exporter, and needs a token.');
     const hint = "Set the chart's networkPolicy.enabled or secure.enabled, and let no policy admit everyone.";
-    return [warn('Any pod may read /metrics, which tells it which kubelets are open.', hint)];
+    return warn('Any pod may read /metrics, which tells it which kubelets are open.', hint);
   }
   const peers = rules.flatMap(({ from = [] }) => from).map((peer) => describePeer(peer, namespace));
   const names = policies.map(({ metadata }) => `"${metadata.name}"`).join(' and ');
-  return [ok(`NetworkPolicy ${names} admits only: ${peers.join('; ') || 'nobody'}.`)];
+  return ok(`NetworkPolicy ${names} admits only: ${peers.join('; ') || 'nobody'}.`);
 }
 
 /** Before the exporter has a pod, the chart's template tells its labels. `bootstrap` deploys no exporter. */

@@ -23,6 +23,9 @@ const skipWords: Record<SkipReason, string> = {
   excluded: "excluded by --node-selector, or by the template's nodeSelector, affinity or tolerations",
 };
 
+const formatNames = (nodes: readonly { name: string }[]): string =>
+  formatFirstFew(nodes.map(({ name }) => name));
+
 export async function listNodes(
   { api, options, signal }: DoctorContext,
   template?: Template,
@@ -37,7 +40,6 @@ export async function listNodes(
 }
 
 export function checkNodes(nodes: readonly ScanNode[]): DoctorFinding[] {
-  const named = (some: ScanNode[]): string => formatFirstFew(some.map(({ name }) => name));
   const scanned = nodes.filter(({ skip }) => !skip);
   const down = scanned.filter(({ ready }) => !ready);
   const findings = [
@@ -50,54 +52,43 @@ export function checkNodes(nodes: readonly ScanNode[]): DoctorFinding[] {
   ];
   for (const [reason, words] of Object.entries(skipWords)) {
     const skipped = nodes.filter(({ skip }) => skip === reason);
-    if (skipped.length > 0) findings.push(ok(`Skipped as ${words}: ${named(skipped)}.`));
+    if (skipped.length > 0) findings.push(ok(`Skipped as ${words}: ${formatNames(skipped)}.`));
   }
-  if (down.length > 0) {
-    findings.push(
-      warn(
-        `These nodes are not ready, so they are not scanned: ${named(down)}.`,
-        'Fix or remove these nodes.',
-      ),
-    );
-  }
+  const notReady = `These nodes are not ready, so they are not scanned: ${formatNames(down)}.`;
+  if (down.length > 0) findings.push(warn(notReady, 'Fix or remove these nodes.'));
   return findings;
 }
 
 /** `minimal` is a choice that people make for their hosts, on any platform. */
-export function checkPlatform(nodes: readonly ScanNode[], cronJob: CronJob | undefined): DoctorFinding[] {
+export function checkPlatform(nodes: readonly ScanNode[], cronJob?: CronJob): DoctorFinding | undefined {
   const preset = cronJob?.metadata.labels?.[platformLabel];
-  const suitable = new Set<string>(nodes.filter(({ skip }) => !skip).map(detectPlatform));
-  suitable.delete('generic');
-  suitable.delete('minimal');
+  const detected: string[] = nodes.filter(({ skip }) => !skip).map(detectPlatform);
+  const suitable = detected.filter((name) => name !== 'generic' && name !== 'minimal');
   const [found] = suitable;
-  if (!preset || preset === 'minimal' || !found || suitable.has(preset)) return [];
-  return [
-    warn(
-      `The templates are for platform "${preset}", but the nodes call for "${found}": mounts and permissions will not fit.`,
-      `Set the chart's platform to ${found}, or run bootstrap with --platform ${found}.`,
-    ),
-  ];
+  if (!preset || preset === 'minimal' || !found || suitable.includes(preset)) return undefined;
+  return warn(
+    `The templates are for platform "${preset}", but the nodes call for "${found}": mounts and permissions will not fit.`,
+    `Set the chart's platform to ${found}, or run bootstrap with --platform ${found}.`,
+  );
 }
 
 /** On a read-only host, the runtime cannot make a mounted path that is missing, and the pod fails. */
 export function checkReadOnlyHosts(
   nodes: readonly ScanNode[],
-  template: Template | undefined,
-): DoctorFinding[] {
+  template?: Template,
+): DoctorFinding | undefined {
   const hosts = nodes.filter((node) => !node.skip && detectReadOnlyOs(node));
   const { hostPaths } = platforms.minimal;
   const mounted = template?.spec.template.spec.volumes?.flatMap(({ hostPath }) => hostPath?.path ?? []) ?? [];
   const others = mounted.filter((path) => !hostPaths.includes(path));
-  if (!hosts[0] || others.length === 0) return [];
+  if (!hosts[0] || others.length === 0) return undefined;
   const platform = detectPlatform(hosts[0]);
-  return [
-    warn(
-      `These nodes run ${hosts[0].osImage}, where mounting a missing path fails the scan pod: ${formatFirstFew(hosts.map(({ name }) => name))}. The template mounts ${formatFirstFew(others)}.`,
-      platform === 'minimal'
-        ? "Set the chart's platform to minimal, or run bootstrap with --platform minimal."
-        : `Set the chart's platform to ${platform}, and scanner.hostPaths to those of the preset minimal: [${hostPaths.join(', ')}].`,
-    ),
-  ];
+  return warn(
+    `These nodes run ${hosts[0].osImage}, where mounting a missing path fails the scan pod: ${formatNames(hosts)}. The template mounts ${formatFirstFew(others)}.`,
+    platform === 'minimal'
+      ? "Set the chart's platform to minimal, or run bootstrap with --platform minimal."
+      : `Set the chart's platform to ${platform}, and scanner.hostPaths to those of the preset minimal: [${hostPaths.join(', ')}].`,
+  );
 }
 
 /** Goes by the stored attempts: a dry run cannot try a Job's pod, pull an image or mount a path. */
@@ -143,7 +134,7 @@ export function checkHostFacts(nodes: readonly NodeView[]): DoctorFinding[] {
     if (answer === noHostAccess)
       return ok(`Scans have no host access on ${where}, so the controls that need it are manual.`);
     const { cause, cure } = hostSource.explain(answer);
-    const names = formatFirstFew(alike.map(({ name }) => name));
+    const names = formatNames(alike);
     return warn(`On ${where} ${cause}, so files and the control plane may be misjudged: ${names}.`, cure);
   });
 }

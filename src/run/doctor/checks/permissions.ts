@@ -2,19 +2,22 @@ import pMap from 'p-map';
 import { configMaps } from '../../../core/kube/collections.js';
 import { groupBy } from '../../../core/model/maps.js';
 import { anchorName } from '../../../core/model/names.js';
-import * as needs from '../../install/needs.js';
+import { listNeeds, type Need, type Purpose } from '../../install/needs.js';
 import type { RbacRule } from '../../install/rbac.js';
 import { fail, ok, warn, type DoctorContext, type DoctorFinding } from '../diagnosis.js';
 import { isAllowed, listOwnRules, type Permission } from './access.js';
 
+/** Scans go on without these. */
+const optional: Purpose[] = ['write policy reports', 'post Events on Nodes (--node-events)'];
+
 export async function checkPermissions(context: DoctorContext): Promise<DoctorFinding[]> {
-  const [needed, granted] = await Promise.all([listNeeds(context), listOwnRules(context)]);
+  const [needed, granted] = await Promise.all([listOwnNeeds(context), listOwnRules(context)]);
   const findings: DoctorFinding[] = [];
   for (const need of needed) {
     const [lacked] = await describeMissingRights(context, need, granted);
     if (!lacked) continue;
     findings.push(
-      (need.optional ? warn : fail)(
+      (optional.includes(need.purpose) ? warn : fail)(
         `To ${need.purpose}, this account lacks ${lacked}.`,
         `Grant that in a ${need.scope === 'cluster' ? 'ClusterRole' : 'Role'}. The chart does so for the exporter; for a person, run: kube-bench-exporter kubeconfig --profile ops -n ${context.namespace}`,
       ),
@@ -30,7 +33,7 @@ export async function checkPermissions(context: DoctorContext): Promise<DoctorFi
 /** Nothing, or one phrase: `get on pods/log in namespace "audit"`. `granted` is of the exporter's namespace. */
 export async function describeMissingRights(
   context: DoctorContext,
-  { scope, rules }: needs.Need,
+  { scope, rules }: Need,
   granted: readonly Partial<RbacRule>[] = [],
 ): Promise<string[]> {
   const namespace = { namespace: context.namespace, default: 'default', cluster: undefined }[scope];
@@ -44,26 +47,26 @@ export async function describeMissingRights(
   return [`${describe(missing)} ${namespace ? `in namespace "${namespace}"` : 'cluster-wide'}`];
 }
 
-async function listNeeds({ api, options, namespace, signal, serving }: DoctorContext): Promise<needs.Need[]> {
+async function listOwnNeeds({ api, options, namespace, signal, serving }: DoctorContext): Promise<Need[]> {
   const hasAnchor = (): Promise<boolean> =>
     api.get(configMaps(namespace), anchorName(options.cronjob), { signal }).then(Boolean, () => false);
   const inCluster = options.store === 'cluster' || (options.store === 'auto' && (await hasAnchor()));
-  return [
-    ...needs.needsToKnowNodes(options),
-    needs.needToScan(options.strategy),
-    ...(inCluster ? [needs.needToReadResults, needs.needToStoreResults] : []),
-    ...(options.leaderElect || (serving && inCluster) ? [needs.needToLead(options.cronjob)] : []),
-    ...needs.needsOfFeatures(options),
-    ...(serving && options.nodeEvents ? [needs.needToPostNodeEvents] : []),
-  ];
+  return listNeeds(options, [
+    'know the nodes',
+    'read the templates',
+    'scan',
+    inCluster && 'read stored results',
+    inCluster && 'store results',
+    (options.leaderElect || (serving && inCluster)) && 'elect a leader',
+    options.tls === 'self-signed' && 'keep the certificate',
+    options.auth === 'kubernetes' && 'check bearer tokens',
+    options.policyReports && 'write policy reports',
+    serving && options.nodeEvents && 'post Events on Nodes (--node-events)',
+  ]);
 }
 
-function listPermissions({
-  apiGroups: [group = ''],
-  resources,
-  verbs,
-  resourceNames,
-}: RbacRule): Permission[] {
+function listPermissions({ apiGroups, resources, verbs, resourceNames }: RbacRule): Permission[] {
+  const [group = ''] = apiGroups;
   return resources.flatMap((resource) =>
     verbs.flatMap((verb) => (resourceNames ?? [undefined]).map((name) => ({ verb, group, resource, name }))),
   );
@@ -82,12 +85,8 @@ function grants(rule: Partial<RbacRule>, { verb, group, resource, name = '' }: P
 
 /** `create, delete on jobs.batch; list on pods, roles.rbac.authorization.k8s.io`. */
 function describe(permissions: readonly Permission[]): string {
-  const verbs = new Map<string, Set<string>>();
-  for (const { verb, group, resource } of permissions) {
-    const kind = group ? `${resource}.${group}` : resource;
-    verbs.set(kind, (verbs.get(kind) ?? new Set<string>()).add(verb));
-  }
-  return [...groupBy([...verbs], ([, set]) => [...set].join(', '))]
-    .map(([alike, kinds]) => `${alike} on ${kinds.map(([kind]) => kind).join(', ')}`)
+  const kinds = groupBy(permissions, ({ group, resource }) => (group ? `${resource}.${group}` : resource));
+  return [...groupBy(kinds, ([, some]) => [...new Set(some.map(({ verb }) => verb))].join(', '))]
+    .map(([verbs, alike]) => `${verbs} on ${alike.map(([kind]) => kind).join(', ')}`)
     .join('; ');
 }

@@ -9,7 +9,7 @@ const templateOf = (platform) => ({
   },
 });
 const cureOf = (platform, osImage, kubeletVersion) =>
-  checkReadOnlyHosts([{ ...createBareNode('n1'), osImage, kubeletVersion }], templateOf(platform))[0]?.cure;
+  checkReadOnlyHosts([{ ...createBareNode('n1'), osImage, kubeletVersion }], templateOf(platform))?.cure;
 
 test('a read-only host is told which preset it needs, until its template mounts no more', (t) => {
   t.regex(cureOf('generic', 'Talos (v1.11.0)', 'v1.34.1'), /platform to minimal/);

@@ -4,8 +4,7 @@ import { scannerImage } from '../../../../src/run/install/platforms.js';
 
 const said = (version, container = {}) =>
   checkBenchmark(version, { containers: [{ name: 'kube-bench', image: scannerImage, ...container }] })
-    .map(({ message }) => message)
-    .join();
+    ?.message ?? '';
 
 test('a cluster that is newer than kube-bench knows is a warning, with any copy of that release', (t) => {
   t.is(said('v1.34.3'), '');
