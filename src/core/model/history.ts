@@ -14,9 +14,14 @@ export interface History {
   readonly completeSince?: number | undefined;
   /** By node, the time of the last change that a leader has logged. */
   readonly loggedUntil?: Readonly<Record<string, number>> | undefined;
+  /** By node, a time just before its first regression that has no Event yet. Other nodes go by `loggedUntil`. */
+  readonly postedUntil?: Readonly<Record<string, number>> | undefined;
   /** Oldest first. */
   readonly departures?: readonly Departure[] | undefined;
 }
+
+/** Adds how far a leader has come to the history, so that the next leader goes on from there. */
+export type NoteProgress = (history: History) => History;
 
 /** Controls that a node reported until it was deleted, or until a scan lacked them. An export closes their findings. */
 export interface Departure {

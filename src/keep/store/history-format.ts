@@ -17,7 +17,7 @@ import {
 
 // The history as docs/records.md describes it. A change here needs a new number, and a sample in test/fixtures.
 
-const historyFormat = 2;
+const historyFormat = 3;
 
 /** A control, as its index in `controls`. */
 const index = z.number();
@@ -60,7 +60,7 @@ export type HistoryMatchesModel = AssertSame<
 >;
 
 const historySchema = z.object({
-  format: z.literal([1, historyFormat]),
+  format: z.literal([1, 2, historyFormat]),
   controls: z.array(controlRefSchema),
   pools: z.array(baselineSchema),
   // Format 1 has `waived` in place of the three fields on waivers.
@@ -71,6 +71,7 @@ const historySchema = z.object({
   relabelled: z.record(text, text).optional(),
   completeSince: time.optional(),
   loggedUntil: z.record(text, time).optional(),
+  postedUntil: z.record(text, time).optional(),
   departures: z.array(z.object({ node: text, group: text, at: time, controls: z.array(index) })).optional(),
 });
 

@@ -4,6 +4,7 @@ import { onEachTick } from '../../collect/schedule/ticks.js';
 import type { FileCollector } from '../../collect/strategies/file-collector.js';
 import type { Context } from '../../core/config/context.js';
 import { repeat } from '../../core/kube/waiting.js';
+import type { NoteProgress } from '../../core/model/history.js';
 import type { Inventory } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import { LiveView } from '../../decide/view/live-view.js';
@@ -58,12 +59,14 @@ export function followResults(results: OpenResults, signal: AbortSignal): LiveVi
 export function keepHistory(
   { timings, log, signal }: Context,
   parts: ControllerParts<Inventory> & { isStandIn?(): boolean },
+  notePostedEvents: NoteProgress = (history) => history,
 ): void {
   const changeLog = new ChangeLog(parts, log);
   parts.store.onChange((name) => signal.aborted || changeLog.notice(name));
   // No SIEM reads a stand-in's log, so the replicas log its changes again.
   const noteProgress = (): unknown =>
-    parts.isStandIn?.() || parts.store.updateHistory(changeLog.noteProgress);
+    parts.isStandIn?.() ||
+    parts.store.updateHistory((history) => notePostedEvents(changeLog.noteProgress(history)));
   void repeat(timings.historyPeriod, log, signal, noteProgress);
   signal.addEventListener('abort', noteProgress);
   let dueAt = 0;

@@ -4,6 +4,7 @@ import { cleanUp } from '../../collect/schedule/clean-up.js';
 import { Scheduler, type SchedulerParts } from '../../collect/schedule/scheduler.js';
 import { onEachTick } from '../../collect/schedule/ticks.js';
 import { repeat } from '../../core/kube/waiting.js';
+import type { History, NoteProgress } from '../../core/model/history.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { ViewSource } from '../../decide/view/view-source.js';
 import type { ClusterContext } from '../session/open-results.js';
@@ -38,7 +39,7 @@ export function lead(daemon: ClusterContext, parts: LeaderParts, term: AbortSign
   async function begin(): Promise<Scheduler> {
     const sharedView = parts.isStandIn() ? followResults(parts, signal) : undefined;
     await sharedView?.update();
-    await publish(context, sharedView ?? parts.view, parts.store.history.loggedUntil);
+    const notePostedEvents = await publish(context, sharedView ?? parts.view, parts.store.history);
     const onPodChange = (node: string): void => scheduler?.notice(node, { mayRenew: true });
     const collector = await startCollector(context, inventory, { onPodChange });
     // Scans that are there already come first, or they would run beside a full set of new ones.
@@ -55,7 +56,7 @@ export function lead(daemon: ClusterContext, parts: LeaderParts, term: AbortSign
         return chore();
       });
     }
-    keepHistory(context, parts);
+    keepHistory(context, parts, notePostedEvents);
     started.tick();
     onEachTick({ ...options, now: api.now }, log, signal, () => started.tick());
     return started;
@@ -79,14 +80,13 @@ export function lead(daemon: ClusterContext, parts: LeaderParts, term: AbortSign
 async function publish(
   { api, namespace, options, log, signal }: ClusterContext,
   view: ViewSource,
-  loggedUntil: Readonly<Record<string, number>> = {},
-): Promise<void> {
-  if (options.nodeEvents) {
-    const { publishNodeEvents } = await import('../../show/publish/node-events.js');
-    publishNodeEvents({ api, view, log, signal }, loggedUntil);
-  }
+  history: History,
+): Promise<NoteProgress | undefined> {
   if (options.policyReports) {
     const { publishPolicyReports } = await import('../../show/publish/policy-reports.js');
     publishPolicyReports({ api, view, log, signal, instance: `${namespace}.${options.cronjob}` });
   }
+  if (!options.nodeEvents) return undefined;
+  const { publishNodeEvents } = await import('../../show/publish/node-events.js');
+  return publishNodeEvents({ api, view, log, signal }, history);
 }

@@ -5,6 +5,7 @@ import { events } from '../../core/kube/collections.js';
 import { isRetryable } from '../../core/kube/failures.js';
 import { repeat } from '../../core/kube/waiting.js';
 import { getErrorMessage } from '../../core/model/errors.js';
+import { noHistory, type History, type NoteProgress } from '../../core/model/history.js';
 import { getOrInsert } from '../../core/model/maps.js';
 import { productName } from '../../core/model/names.js';
 import type { ScanNode } from '../../core/model/node.js';
@@ -31,18 +32,20 @@ const namespace = 'default';
 
 /**
  * Posts one Warning Event on a Node for each scan that brings regressions which no waiver covers.
- * `postedUntil` says how far the last leader came on each node, so that what was stored since gets its Event too.
+ * It goes on from where the history says that the last leader stopped, and returns a function that notes the same.
  */
 export function publishNodeEvents(
   { api, view, log, signal }: PublishOptions,
-  postedUntil: Readonly<Record<string, number>> = {},
-): void {
+  { loggedUntil, postedUntil }: History = noHistory,
+): NoteProgress {
   const budget = new RateLimiter({ tokensPerInterval: eventsPerMinute, interval: 'minute' });
   const warnings = new RateLimiter({ tokensPerInterval: 1, interval: 'minute' });
   const warn = (node: string, message: string): void =>
     log[warnings.tryRemoveTokens(1) ? 'warn' : 'debug']({ node }, message);
   /** A node that regresses again while it waits gets one Event for all of it. */
   const waiting = new Map<string, { node: ScanNode; regressions: ControlChangeView[] }>();
+  /** The regressions that wait or are being posted, each with its node's name. */
+  const unposted = new Map<ControlChangeView, string>();
   const addWaiting = (node: ScanNode, regressions: ControlChangeView[]): void =>
     void getOrInsert(waiting, node.uid, () => ({ node, regressions: [] })).regressions.push(...regressions);
 
@@ -52,6 +55,7 @@ export function publishNodeEvents(
     );
     // `_cluster` and the nodes of saved files have no Node object.
     if (!node.uid || regressions.length === 0) return;
+    for (const regression of regressions) unposted.set(regression, name);
     addWaiting(node, regressions);
     postWaiting();
     if (waiting.size > 0)
@@ -62,24 +66,39 @@ export function publishNodeEvents(
     for (const { node, regressions } of waiting.values()) {
       if (!budget.tryRemoveTokens(1)) return;
       waiting.delete(node.uid);
-      api.create(events(namespace), buildEvent(node, regressions), { signal }).catch((error: unknown) => {
-        if (signal.aborted || hasStatus(error, 409)) return;
-        if (error instanceof KubeError && isRetryable(error)) addWaiting(node, regressions);
-        const hint = hasStatus(error, 403)
-          ? `. Allow creating events in namespace "${namespace}", or pass --no-node-events`
-          : '';
-        warn(node.name, `Could not post an Event: ${getErrorMessage(error)}${hint}`);
-      });
+      void post(node, regressions);
     }
   }
 
-  const posted = new Map(Object.entries(postedUntil));
+  async function post(node: ScanNode, regressions: ControlChangeView[]): Promise<void> {
+    try {
+      await api.create(events(namespace), buildEvent(node, regressions), { signal });
+    } catch (error) {
+      if (signal.aborted) return;
+      const hint = hasStatus(error, 403)
+        ? `. Allow creating events in namespace "${namespace}", or pass --no-node-events`
+        : '';
+      if (!hasStatus(error, 409))
+        warn(node.name, `Could not post an Event: ${getErrorMessage(error)}${hint}`);
+      if (error instanceof KubeError && isRetryable(error)) return addWaiting(node, regressions);
+    }
+    for (const regression of regressions) unposted.delete(regression);
+  }
+
+  const posted = new Map(Object.entries({ ...loggedUntil, ...postedUntil }));
   for (const node of view.nodes.values()) enqueue(node, posted.get(node.name));
   view.onNodeChange((_name, before, after) => {
     // A skipped node shows no changes, so its old ones would all look new.
     if (before && after && !before.node.skip) enqueue(after, before.changes.at(-1)?.at);
   }, signal);
   void repeat(retryPeriod, log, signal, postWaiting);
+
+  return (history) => {
+    const { postedUntil: _, ...rest } = history;
+    const until = new Map<string, number>();
+    for (const [{ at }, name] of unposted) until.set(name, Math.min(at - 1, until.get(name) ?? at));
+    return until.size > 0 ? { ...rest, postedUntil: Object.fromEntries(until) } : rest;
+  };
 }
 
 function buildEvent(node: ScanNode, regressions: readonly ControlChangeView[]): object {

@@ -5,6 +5,7 @@ import { recordKey } from '../../../src/keep/store/backend.js';
 import { Catalog } from '../../../src/keep/store/catalog.js';
 import { createDirBackend } from '../../../src/keep/store/dir-backend.js';
 import { encodeEvidence, openEvidence } from '../../../src/keep/store/evidence-lines.js';
+import { decodeHistory, encodeHistory } from '../../../src/keep/store/history-format.js';
 import { decodeRecord, encodeRecord } from '../../../src/keep/store/record-format.js';
 import { Store } from '../../../src/keep/store/store.js';
 import { tempFolder } from '../../support/temp.js';
@@ -98,4 +99,12 @@ test('any text survives in titles and evidence', (t) => {
     }),
     { seed: 1, numRuns: 100 },
   );
+});
+
+test('a history of format 3 opens whole', (t) => {
+  const head = readFileSync('test/fixtures/records/history-3.jsonl');
+  const history = decodeHistory({ head });
+  t.like(history, { loggedUntil: { opened: 1798274463000 }, postedUntil: { opened: 1798274462999 } });
+  t.deepEqual([history.baselines.length, history.episodes.length], [2, 26]);
+  t.deepEqual({ ...JSON.parse(encodeHistory(history).head), format: 3 }, JSON.parse(head));
 });

@@ -80,3 +80,24 @@ test.serial('pods that never go do not pile up on their node', async (t) => {
   t.regex(stderr, /stuck: pod_failed: 3 earlier scan pods are stuck in Terminating/);
   t.is((await sandbox.admin.list(cluster.pods)).length, 3);
 });
+
+test.serial('Events that still wait when a daemon ends are posted by the next one', async (t) => {
+  const cluster = await scenario(t, sandbox, ['worker']);
+  await cluster.run('bootstrap');
+  const { proxy, kubeconfig } = await behindProxy(t, sandbox);
+  proxy.decide = ({ url }) => (url.includes('/events') ? '429' : undefined);
+  const daemon = await cluster.serve('--kubeconfig', kubeconfig);
+  await daemon.until(freshNodes(1));
+  sandbox.kubelets.behave('worker', { sample: { statuses: { '4.2.1': 'FAIL' } } });
+  await cluster.run('scan');
+  await daemon.until((now) => statusOf(now, 'worker', '4.2.1') === 'FAIL');
+  await daemon.kill('SIGTERM');
+  t.regex(daemon.logs(), /"event":"regression"/);
+
+  const listEvents = () =>
+    sandbox.admin.list('/api/v1/namespaces/default/events?fieldSelector=reason=KubeBenchControlRegressed');
+  t.deepEqual(await listEvents(), []);
+  const next = await cluster.serve();
+  t.like(await eventually(async () => (await listEvents())[0]), { involvedObject: { name: 'worker' } });
+  t.notRegex(next.logs(), /"event":"regression"/);
+});
