@@ -1,6 +1,7 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Informer, KubeApi, KubeContext, KubeError } from '../../core/kube/api.js';
 import { cronJobs, nodes } from '../../core/kube/collections.js';
+import { setOrDelete } from '../../core/model/maps.js';
 import { clusterTemplateName } from '../../core/model/names.js';
 import { clusterNodeName, createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
 import { parseSelector } from '../../core/model/selector.js';
@@ -108,8 +109,7 @@ export class ClusterInventory implements Inventory {
   }
 
   #update(name: string, node: ClusterNode | undefined): void {
-    if (node) this.nodes.set(name, this.#withSkipReason(node));
-    else this.nodes.delete(name);
+    setOrDelete(this.nodes, name, node && this.#withSkipReason(node));
     for (const listener of this.#listeners) listener(name);
   }
 

@@ -1,7 +1,6 @@
 import type { V1NodeSpec, V1NodeStatus, V1Taint } from '@kubernetes/client-node';
-import type { KubeObject } from '../../core/kube/api.js';
+import type { AsSent, KubeObject } from '../../core/kube/api.js';
 import type { ScanNode } from '../../core/model/node.js';
-import type { AsSent } from './workloads.js';
 
 export interface NodeObject extends KubeObject {
   spec?: V1NodeSpec;

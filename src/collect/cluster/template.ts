@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { leftToObjectsAnnotation } from '../../core/model/offender.js';
 import type { CronJob, JobSpec, TemplateMetadata } from './workloads.js';
 
@@ -36,10 +36,7 @@ export function readTemplate({ metadata, spec: { suspend, jobTemplate } }: CronJ
     metadata: keepUserMetadata(jobTemplate.metadata),
     spec: { ...jobTemplate.spec, template: pod },
     // Labels are left out: a new chart version alone is no reason to scan every node.
-    hash: createHash('sha256')
-      .update(JSON.stringify([pod.spec, pod.metadata.annotations]))
-      .digest('hex')
-      .slice(0, 16),
+    hash: hash('sha256', JSON.stringify([pod.spec, pod.metadata.annotations])).slice(0, 16),
   };
 }
 

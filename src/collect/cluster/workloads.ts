@@ -1,9 +1,6 @@
 import type { V1Container, V1JobStatus, V1PodSpec, V1PodStatus } from '@kubernetes/client-node';
-import type { KubeObject } from '../../core/kube/api.js';
+import type { AsSent, KubeObject } from '../../core/kube/api.js';
 import { scannerContainer } from '../../core/model/names.js';
-
-/** One of client-node's types as the API server sends it: its times are text, not Dates. */
-export type AsSent<T> = T extends Date ? string : { [Key in keyof T]: AsSent<T[Key]> };
 
 export type TemplateMetadata = Pick<KubeObject['metadata'], 'labels' | 'annotations'>;
 

@@ -1,21 +1,13 @@
 import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node';
-import type { Timings } from '../../core/config/timings.js';
-import { KubeError, type KubeApi, type KubeObject, type Watch } from '../../core/kube/api.js';
+import { KubeError, type KubeContext, type KubeObject, type Watch } from '../../core/kube/api.js';
 import type { ObjectSink } from '../../core/kube/informer-cache.js';
 import { clusterTemplateName } from '../../core/model/names.js';
 import { formatObject, ownObjectsAnnotation } from '../../core/model/offender.js';
-import type { ObjectId } from '../../decide/rules/cluster-objects.js';
+import type { ObjectId } from '../../decide/rules/rule.js';
 import { ObjectCache } from '../../decide/verdicts/objects/object-cache.js';
 import { controllerKinds, type OwnerClaim } from '../../decide/verdicts/objects/owners.js';
 import type { ClusterInventory } from '../cluster/cluster-inventory.js';
 import { watchedKinds, type WatchedKind } from './kinds.js';
-
-interface ReaderContext {
-  readonly api: KubeApi;
-  readonly options: { readonly cronjob: string };
-  readonly timings: Timings;
-  readonly signal: AbortSignal;
-}
 
 const allKinds = Object.keys(watchedKinds) as WatchedKind[];
 const ownerKinds = allKinds.filter((kind) => kind in controllerKinds);
@@ -31,7 +23,7 @@ export class ObjectReader {
   readonly #toAsk = new Map<string, string>();
 
   constructor(
-    private readonly context: ReaderContext,
+    private readonly context: KubeContext,
     private readonly inventory: Pick<ClusterInventory, 'clusterTemplate' | 'nodes' | 'known'>,
   ) {
     const { api, timings } = context;

@@ -1,3 +1,4 @@
+import { tryParse } from '../../core/model/errors.js';
 import { headLength, LongText } from './long-text.js';
 import { maxRunText, refuseForeignJson, refuseText } from './size-limit.js';
 
@@ -39,7 +40,8 @@ type Expected = 'key' | 'colon' | 'value' | 'comma';
 export class JsonScanner {
   readonly #wanted: ReadonlyMap<string, string>;
   readonly #listener: JsonListener;
-  #open: JsonContainer[] = [];
+  /** The containers being read, outermost first. */
+  open: JsonContainer[] = [];
   #expected: Expected = 'value';
   /** The start of a string or number that goes on in the next piece. */
   #unfinished = '';
@@ -57,11 +59,6 @@ export class JsonScanner {
     this.#listener = listener;
   }
 
-  /** The containers being read, outermost first. */
-  get open(): readonly JsonContainer[] {
-    return this.#open;
-  }
-
   /** `piece` holds no line break; `endsLine` says that one follows. */
   write(piece: string, endsLine: boolean): void {
     const text = this.#unfinished + piece;
@@ -69,7 +66,7 @@ export class JsonScanner {
     if (this.#unfinished !== '') return;
 
     for (let at = 0; at < text.length;) {
-      const top = this.#open.at(-1);
+      const top = this.open.at(-1);
       at = top ? this.#token(text, at, top, endsLine) : this.#findStart(text, at);
     }
     this.#offset += text.length - this.#unfinished.length;
@@ -79,8 +76,8 @@ export class JsonScanner {
 
   /** Gives up the document that is open, if any. */
   abandon(): void {
-    if (this.#open.length > 0) this.#listener.broken(this.#open);
-    this.#open = [];
+    if (this.open.length > 0) this.#listener.broken(this.open);
+    this.open = [];
     this.#long = undefined;
   }
 
@@ -167,14 +164,14 @@ export class JsonScanner {
   }
 
   #begin(isArray: boolean, at: number): number {
-    if (this.#open.length === maxDepth) refuseForeignJson(`nests over ${maxDepth} levels deep`);
-    this.#open.push({ value: isArray ? [] : {}, start: this.#offset + at, key: undefined });
+    if (this.open.length === maxDepth) refuseForeignJson(`nests over ${maxDepth} levels deep`);
+    this.open.push({ value: isArray ? [] : {}, start: this.#offset + at, key: undefined });
     return this.#expect(isArray ? 'value' : 'key', at);
   }
 
   #end(container: JsonContainer, at: number): number {
-    this.#open.pop();
-    const parent = this.#open.at(-1);
+    this.open.pop();
+    const parent = this.open.at(-1);
     const value = this.#listener.closed(container, parent, this.#offset + at + 1);
     if (value !== container.value) this.#held = { values: 0, characters: 0 };
     if (parent) this.#add(parent, value);
@@ -223,10 +220,6 @@ function isEscaped(text: string, at: number): boolean {
 
 /** JSON.parse copies, so the value does not keep the whole line alive as a slice would. */
 function unquote(literal: string): string {
-  try {
-    return JSON.parse(literal) as string;
-  } catch {
-    // A raw tab or an unknown escape, from an editor: the text as it stands is the best reading.
-    return structuredClone(literal.slice(1, -1));
-  }
+  // With a raw tab or an unknown escape, from an editor, the text as it stands is the best reading.
+  return tryParse(() => JSON.parse(literal) as string) ?? structuredClone(literal.slice(1, -1));
 }

@@ -1,4 +1,4 @@
-import { showsError } from '../../decide/sources/audit-errors.js';
+import { anyError } from '../../decide/sources/audit-errors.js';
 
 export const headLength = 256 * 1024;
 const tellingLength = 32 * 1024;
@@ -42,7 +42,7 @@ export class LongText {
 
   #endLine(): void {
     const line = this.#line;
-    if (this.#telling.length < tellingLength && (line.includes('compliant: false') || showsError(line)))
+    if (this.#telling.length < tellingLength && (line.includes('compliant: false') || anyError.test(line)))
       this.#telling += `\n${structuredClone(line)}`;
   }
 }

@@ -1,10 +1,9 @@
 import type { ScanFailure } from '../../core/model/attempt.js';
 import { createPacer } from '../../core/model/pace.js';
 import type { StaticContainer } from '../../decide/sources/source.js';
-import { LatestRuns } from './latest-runs.js';
+import { LatestRuns, type NodeRun } from './latest-runs.js';
 import { LogLines, partLength } from './log-lines.js';
 import { NoRunExplainer } from './no-run.js';
-import type { NodeRun } from './node-run.js';
 import { RunFinder } from './run-finder.js';
 import { SizeLimit } from './size-limit.js';
 import { UnreadableOutputError } from './unreadable.js';
@@ -35,7 +34,7 @@ export async function parseOutput(
   const finder = new RunFinder(latest, limit);
   const explainer = new NoRunExplainer();
   const lines = new LogLines((line) => {
-    limit.addCharacters(line.text.length);
+    limit.charactersRead += line.text.length;
     explainer.read(line);
     finder.read(line);
   });
@@ -46,7 +45,7 @@ export async function parseOutput(
       // A huge chunk is taken in steps, so that the limit stops it early.
       for (let at = 0; at < chunk.length; at += partLength) {
         const step = chunk.subarray(at, at + partLength);
-        limit.addBytes(step.length);
+        limit.bytesRead += step.length;
         lines.write(step);
         limit.check(2 * partLength);
         await pace();

@@ -5,7 +5,7 @@ import { scanStatuses } from '../../core/model/status.js';
 import { cut, toOneLine } from '../../core/model/text.js';
 import { matchRule } from '../../decide/rules/rules.js';
 import { findAuditError } from '../../decide/sources/audit-errors.js';
-import type { ScannerEntry } from '../../decide/sources/entry.js';
+import type { ScannerEntry } from '../../decide/sources/source.js';
 import { cap, capEvidence, createEvidenceCleaner } from '../redact/evidence.js';
 import type { JsonObject } from './json-scanner.js';
 

@@ -1,4 +1,5 @@
 import type { Answers } from '../../core/model/attempt.js';
+import { isMapping } from '../../core/model/maps.js';
 import { documentSources } from '../../decide/sources/sources.js';
 import type { JsonObject } from './json-scanner.js';
 import { createEntryReader, entryKeys, readName, readText, readTitle } from './read-entry.js';
@@ -15,7 +16,8 @@ export const sectionKeys = [
 ];
 
 export function isSection(value: JsonObject): boolean {
-  if (!('node_type' in value)) return isListOfGroups(value.tests);
+  const isGroup = (one: unknown): boolean => isMapping(one) && 'section' in one && 'results' in one;
+  if (!('node_type' in value)) return Array.isArray(value.tests) && value.tests.some(isGroup);
   return 'tests' in value || ['id', 'version', 'text'].every((key) => key in value);
 }
 
@@ -66,19 +68,9 @@ function readAnswers(raw: JsonObject): Answers {
 /** Skipping what is not an object could hide a FAIL, so it spoils the section. */
 function listObjects(parent: JsonObject, key: string, section: Section): JsonObject[] {
   const items = parent[key] ?? [];
-  if (Array.isArray(items) && items.every(isObject)) return items;
+  if (Array.isArray(items) && items.every(isMapping)) return items;
   section.flaw = `its "${key}" is not a list of objects`;
   return [];
-}
-
-function isListOfGroups(value: unknown): boolean {
-  return (
-    Array.isArray(value) && value.some((group) => isObject(group) && 'section' in group && 'results' in group)
-  );
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** ISO 8601, in UTC unless it says otherwise, or seconds or milliseconds since 1970. NaN for anything else. */

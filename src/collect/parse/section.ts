@@ -1,5 +1,5 @@
 import type { Answers } from '../../core/model/attempt.js';
-import type { ScannerEntry } from '../../decide/sources/entry.js';
+import type { ScannerEntry } from '../../decide/sources/source.js';
 
 /** One target's results on one node: an element of kube-bench's `Controls`. */
 export class Section {

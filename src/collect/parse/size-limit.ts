@@ -14,24 +14,16 @@ export const maxRunText = 8 * 1024 * 1024;
 export class SizeLimit {
   readonly #byNode = new Map<string, number>();
   #run: { within?: object; weight: number } = { weight: 0 };
-  #read = 0;
+  bytesRead = 0;
   #parts = 0;
   #charged = 0;
   /** The scanner counts characters of clean text, which took more bytes in UTF-16 or with line prefixes. */
-  #characters = 0;
+  charactersRead = 0;
 
   constructor(
     private readonly maxBytes: number,
     private readonly isOneNode: boolean,
   ) {}
-
-  addBytes(count: number): void {
-    this.#read += count;
-  }
-
-  addCharacters(count: number): void {
-    this.#characters += count;
-  }
 
   countPart(): void {
     if (++this.#parts > maxParts)
@@ -59,7 +51,7 @@ export class SizeLimit {
 
   /** Refuses when what belongs to no named node is over the limit, by more than the `unscanned` bytes. */
   check(unscanned = 0): void {
-    const unnamed = this.#charged === 0 ? this.#read : this.#characters - this.#charged;
+    const unnamed = this.#charged === 0 ? this.bytesRead : this.charactersRead - this.#charged;
     if (unnamed > this.maxBytes + unscanned) this.#refuse('The output');
   }
 
@@ -92,7 +84,7 @@ export function refuseForeignJson(sign: string): never {
 }
 
 function refuseSize(message: string): never {
-  throw new UnreadableOutputError('too_large', message);
+  throw new UnreadableOutputError(message, 'too_large');
 }
 
 /** Roughly the bytes that they take in memory. */

@@ -53,7 +53,6 @@ export class WrappedRuns {
         .map(({ node, target, scannedAt }) => `${node}\0${target}\0${node && scannedAt}`);
       if (keys.some((key) => seen.has(key))) {
         throw new UnreadableOutputError(
-          'no_results',
           'The output lists several runs of the same target, and does not say which node each is about. Save each run in a file named after its node, or give each section a node_name.',
         );
       }

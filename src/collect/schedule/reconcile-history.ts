@@ -1,6 +1,6 @@
 import type { ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import type { Results } from '../../decide/view/results.js';
+import { readClock, type Results } from '../../decide/view/results.js';
 import { createWaiverLookup, type WaiverLookup } from '../../decide/waivers/resolve.js';
 import { adoptChanges, noteDepartures, reconcileGroups } from '../../keep/history/reconcile.js';
 import type { Store } from '../../keep/store/store.js';
@@ -18,12 +18,9 @@ export async function reconcileHistory(
   const { store, inventory } = parts;
   if (!inventory.known) return;
   await store.updateHistory((history) => {
-    const moment = {
-      now: parts.now?.() ?? Date.now(),
-      policy: parts.policy(),
-      objectsSeenAt: parts.objectsSeenAt?.(),
-    };
-    return reconcileGroups(history, { ...moment, nodes: inventory.nodes, records: store.records }, isWanted);
+    const [now, policy, objectsSeenAt] = [readClock(parts), parts.policy(), parts.objectsSeenAt?.()];
+    const state = { now, policy, objectsSeenAt, nodes: inventory.nodes, records: store.records };
+    return reconcileGroups(history, state, isWanted);
   });
 }
 
@@ -39,12 +36,12 @@ export async function retire(
   const departed = [...store.records.values()].filter(
     (one) => one === record || inventory.nodes.get(one.node)?.uid !== one.uid,
   );
-  const now = parts.now?.() ?? Date.now();
+  const now = readClock(parts);
   await store.updateHistory((history) => noteDepartures(adoptChanges(history, departed), departed, now));
   await store.remove(record);
   await reconcileHistory(parts, (group) => group === (record.group ?? group));
 }
 
 export function lookUpWaivers(parts: Pick<Recording, 'policy' | 'now'>, node: ScanNode): WaiverLookup {
-  return createWaiverLookup(node, parts.policy(), parts.now?.() ?? Date.now());
+  return createWaiverLookup(node, parts.policy(), readClock(parts));
 }

@@ -11,6 +11,7 @@ import {
   type RecordedNode,
 } from '../../decide/episodes/cohorts.js';
 import { findCountedGroup } from '../../decide/episodes/groups.js';
+import { readClock } from '../../decide/view/results.js';
 import { adoptChanges, noteDepartures } from '../../keep/history/reconcile.js';
 import { applyAttempt } from '../../keep/history/transitions.js';
 import { tooLargeToStore, tooManyControls } from '../../keep/store/limits.js';
@@ -27,7 +28,6 @@ export async function recordAttempt(
   asGiven = false,
 ): Promise<void> {
   const { store } = parts;
-  const now = (): number => parts.now?.() ?? Date.now();
   await giveWayIfLarge(attempt);
   const stored = store.records.get(node.name);
   const known = stored?.uid === node.uid ? stored : undefined;
@@ -44,7 +44,14 @@ export async function recordAttempt(
   const apply =
     (one: Attempt): Transition =>
     (record, evidence) =>
-      applyAttempt(record, one, { node, now: now(), history: store.history, waivers, evidence, asGiven });
+      applyAttempt(record, one, {
+        node,
+        now: readClock(parts),
+        history: store.history,
+        waivers,
+        evidence,
+        asGiven,
+      });
   const refuse = (message: string): FailedRun => ({
     run: attempt.run,
     ...pickRecipe(attempt),
@@ -56,9 +63,9 @@ export async function recordAttempt(
   else await store.update(node.name, apply(attempt), apply(refuse(tooLargeToStore))).finally(release);
 
   const after = joinRecord(node, store.records.get(node.name));
-  const moment = { now: now(), policy: parts.policy() };
+  const moment = { now: readClock(parts), policy: parts.policy() };
   if (stored?.scan && stored.scan.outcomes !== after.record?.scan?.outcomes)
-    await store.updateHistory((history) => noteDepartures(history, [stored], now(), after.record));
+    await store.updateHistory((history) => noteDepartures(history, [stored], readClock(parts), after.record));
   if (!isCluster && areAlike(joinRecord(node, known), after, moment)) return;
   if (!known?.scan && known === stored && repeatsPeer(parts, after, moment)) return;
   await giveWayIfLarge(attempt);

@@ -36,16 +36,15 @@ interface ActiveScan {
 
 /** Decides which nodes to scan, and keeps the slots full. No scan starts before the first tick, request or change. */
 export class Scheduler {
-  readonly #parts: SchedulerParts;
-  readonly #context: Context;
   readonly #pending: ScanQueue<QueuedScan>;
   readonly #running = new Map<string, ActiveScan>();
   /** Nodes whose last scan stored nothing, as a DaemonSet's log often does, and when to try again. */
   readonly #quietUntil = new Map<string, number>();
 
-  constructor(context: Context, parts: SchedulerParts) {
-    this.#parts = parts;
-    this.#context = context;
+  constructor(
+    private readonly context: Context,
+    private readonly parts: SchedulerParts,
+  ) {
     this.#pending = new ScanQueue(context.options.concurrency, () => performance.now(), context.timings);
     context.signal.addEventListener('abort', () => {
       for (const { stop } of this.#running.values()) stop.abort();
@@ -54,19 +53,19 @@ export class Scheduler {
 
   /** A tick of the schedule: queues all that is due, oldest first. */
   tick(): void {
-    this.#queueDue(this.#parts.inventory.nodes.values(), true);
+    this.#queueDue(this.parts.inventory.nodes.values(), true);
   }
 
   /** Queues what does not wait for a tick: scans that are there already, new nodes, retries and gaps. */
   catchUp(): void {
-    const { inventory, collector, store } = this.#parts;
-    const now = this.#parts.now();
+    const { inventory, collector, store } = this.parts;
+    const now = this.parts.now();
     for (const [name, until] of this.#quietUntil) if (until <= now) this.#quietUntil.delete(name);
     for (const { name, uid } of collector.listUncollected()) {
       const node = inventory.nodes.get(name);
       if (node?.uid !== uid || !node.ready) continue;
       const attempt = findRecord(node, store.records)?.attempt;
-      if (!attempt || mayRetry(attempt, chooseTtl(node, this.#context.options), now, this.#context.timings))
+      if (!attempt || mayRetry(attempt, chooseTtl(node, this.context.options), now, this.context.timings))
         this.#queue(node, 'adopted');
     }
     this.#queueDue(inventory.nodes.values(), false);
@@ -74,7 +73,7 @@ export class Scheduler {
 
   /** For a node that came, changed or went, or whose pod has changed. */
   notice(name: string, { mayRenew = false } = {}): void {
-    const node = this.#parts.inventory.nodes.get(name);
+    const node = this.parts.inventory.nodes.get(name);
     const running = this.#running.get(name);
     // A scan on a node that is down would hold its slot until it timed out.
     if (running && (running.uid !== node?.uid || !node.ready)) running.stop.abort();
@@ -85,7 +84,7 @@ export class Scheduler {
 
   /** Scans now, whatever the TTL. A scan that is under way is the answer. */
   request(names: readonly string[] | undefined): void {
-    const { nodes } = this.#parts.inventory;
+    const { nodes } = this.parts.inventory;
     for (const name of names ?? nodes.keys()) {
       const node = nodes.get(name);
       if (node && isScannable(node)) this.#queue(node, 'requested');
@@ -94,9 +93,9 @@ export class Scheduler {
   }
 
   #queueDue(nodes: Iterable<ScanNode>, withRenewals: boolean): void {
-    const { inventory, store } = this.#parts;
+    const { inventory, store } = this.parts;
     const { records } = store;
-    const now = this.#parts.now();
+    const now = this.parts.now();
     const due: [ScanNode, DueReason][] = [];
     for (const node of nodes) {
       const record = findRecord(node, records);
@@ -114,27 +113,27 @@ export class Scheduler {
 
   #findDueReason(
     node: ScanNode,
-    now = this.#parts.now(),
-    record = findRecord(node, this.#parts.store.records),
+    now = this.parts.now(),
+    record = findRecord(node, this.parts.store.records),
   ): DueReason | undefined {
-    const { options, timings } = this.#context;
-    const recipe = this.#parts.collector.buildRecipe(node);
+    const { options, timings } = this.context;
+    const recipe = this.parts.collector.buildRecipe(node);
     return findDueReason(node, record, recipe, chooseTtl(node, options), now, timings);
   }
 
   #queue(node: ScanNode, priority: ScanPriority): void {
     this.#pending.add(node.name, priority, {
-      queuedAt: this.#parts.now(),
-      known: findRecord(node, this.#parts.store.records),
+      queuedAt: this.parts.now(),
+      known: findRecord(node, this.parts.store.records),
     });
   }
 
   #fill(): void {
-    while (!this.#context.signal.aborted && this.#parts.isLeading()) {
+    while (!this.context.signal.aborted && this.parts.isLeading()) {
       const next = this.#pending.take();
       if (!next) return;
       // The node may have gone, or been scanned by someone else, while it waited.
-      const node = this.#parts.inventory.nodes.get(next.node);
+      const node = this.parts.inventory.nodes.get(next.node);
       const isWanted =
         node &&
         (next.priority === 'adopted' ||
@@ -145,7 +144,7 @@ export class Scheduler {
   }
 
   async #run(node: ScanNode, priority: ScanPriority, work: QueuedScan): Promise<void> {
-    const ttl = chooseTtl(node, this.#context.options);
+    const ttl = chooseTtl(node, this.context.options);
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     const running: ActiveScan = { uid: node.uid, stop, isOvertaken: false };
@@ -153,22 +152,22 @@ export class Scheduler {
     const began = performance.now();
     const demand = {
       node,
-      known: priority === 'requested' ? work.known : findRecord(node, this.#parts.store.records),
+      known: priority === 'requested' ? work.known : findRecord(node, this.parts.store.records),
       notBefore: floorToSecond(
-        priority === 'requested' ? work.queuedAt : this.#parts.now() - computeRenewalAge(node, ttl),
+        priority === 'requested' ? work.queuedAt : this.parts.now() - computeRenewalAge(node, ttl),
       ),
       mayStart: () =>
-        this.#parts.isLeading() && (priority !== 'adopted' || this.#findDueReason(node) !== undefined),
+        this.parts.isLeading() && (priority !== 'adopted' || this.#findDueReason(node) !== undefined),
     };
     let outcome: ScanOutcome | undefined;
     try {
-      outcome = await scanNode(this.#parts, demand, stop.signal);
+      outcome = await scanNode(this.parts, demand, stop.signal);
       if (outcome.hasStored)
-        this.#parts.onScan(node.name, outcome.failure, (performance.now() - began) / 1000);
+        this.parts.onScan(node.name, outcome.failure, (performance.now() - began) / 1000);
     } catch (error) {
-      if (!stop.signal.aborted) this.#context.log.error({ node: node.name, err: error }, 'A scan broke off');
+      if (!stop.signal.aborted) this.context.log.error({ node: node.name, err: error }, 'A scan broke off');
     }
-    if (!outcome?.hasStored) this.#quietUntil.set(node.name, this.#parts.now() + Math.min(ttl / 10, 60_000));
+    if (!outcome?.hasStored) this.#quietUntil.set(node.name, this.parts.now() + Math.min(ttl / 10, 60_000));
     this.#running.delete(node.name);
     this.#pending.release(node.name, { succeeded: outcome?.hasStored && !outcome.failure });
     if (stop.signal.aborted || running.isOvertaken) this.notice(node.name, { mayRenew: running.isOvertaken });

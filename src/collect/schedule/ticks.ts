@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTask, parse } from 'node-cron';
 import type { Logger } from 'pino';
+import type { Options } from '../../core/config/options.js';
 import { repeat } from '../../core/kube/waiting.js';
 import type { Clock } from '../../core/model/clock.js';
 
-export interface Schedule {
-  readonly schedule: string;
-  readonly timezone?: string | undefined;
-}
+export type Schedule = Pick<Options, 'schedule' | 'timezone'>;
 
 /** A longer leap is taken to hold a tick. One too many scans only what is due. */
 const maxSecondsSearched = 600;

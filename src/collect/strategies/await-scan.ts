@@ -1,36 +1,36 @@
 import prettyMs from 'pretty-ms';
+import type { Options } from '../../core/config/options.js';
 import type { ScanFailure } from '../../core/model/attempt.js';
 import { isFuture } from '../../core/model/clock.js';
+import { clusterNodeName } from '../../core/model/node.js';
 import { describeAdmissionFailure } from './api-failure.js';
+import type { NodeId } from './collector.js';
 import { deadlineExceeded, type ScanPod } from './pod-state.js';
 import type { ScanClient } from './scan-client.js';
 import type { ScanObject } from './scan-object.js';
 
 export type ScanEnding = { readonly pod: ScanPod } | { readonly failure: ScanFailure } | 'gone';
 
-export interface ScanTimeouts {
-  readonly startTimeout: number;
-  readonly timeout: number;
-  /** The option behind `timeout`, for the message. */
-  readonly timeoutFlag: string;
+export function chooseTimeout({ name }: NodeId, { jobTimeout, clusterJobTimeout }: Options): number {
+  return name === clusterNodeName ? clusterJobTimeout : jobTimeout;
 }
 
 /** Waits until a scan's log can be read, it cannot succeed, or someone else has deleted it. */
 export async function awaitScan(
   scans: ScanClient,
   scan: ScanObject,
-  timeouts: ScanTimeouts,
+  options: Options,
   signal: AbortSignal,
 ): Promise<ScanEnding> {
   const began = performance.now();
+  const timeout = chooseTimeout(scan.node, options);
   let pod: ScanPod | undefined;
   for (;;) {
     pod = pickFurthest(scans.findPod(scan.uid), pod);
     const ending = findEnding(scans, scan, pod);
     if (ending) return ending;
 
-    const limit =
-      pod?.state.phase === 'running' ? timeouts.timeout : Math.min(timeouts.startTimeout, timeouts.timeout);
+    const limit = pod?.state.phase === 'running' ? timeout : Math.min(options.startTimeout, timeout);
     const left = limit - (performance.now() - began);
     const endCondition = findLatest(scans, scan).endCondition;
     if (left > 0 && !endCondition) {
@@ -45,9 +45,7 @@ export async function awaitScan(
     if (endCondition)
       return { failure: endCondition.reason === 'DeadlineExceeded' ? deadlineExceeded : podLost };
     if (pod?.state.phase !== 'running' || before === 'running')
-      return {
-        failure: { reason: 'timeout', message: explainTimeout(scans, pod, limit, timeouts.timeoutFlag) },
-      };
+      return { failure: { reason: 'timeout', message: explainTimeout(scans, scan, pod, limit) } };
   }
 }
 
@@ -96,8 +94,9 @@ function pickFurthest(watched: ScanPod | undefined, known: ScanPod | undefined):
     : watched;
 }
 
-function explainTimeout(scans: ScanClient, pod: ScanPod | undefined, limit: number, flag: string): string {
-  const waited = prettyMs(limit);
+function explainTimeout(scans: ScanClient, scan: ScanObject, pod: ScanPod | undefined, ms: number): string {
+  const waited = prettyMs(ms);
+  const flag = scan.node.name === clusterNodeName ? '--cluster-job-timeout' : '--job-timeout';
   if (!pod)
     return `No pod was created in ${waited}. The Job controller may be busy: lower --concurrency, or use --strategy pod.`;
   if (pod.state.phase !== 'starting')

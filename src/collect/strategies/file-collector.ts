@@ -1,11 +1,15 @@
+import { createReadStream } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { crc32 } from 'node:zlib';
 import pLimit from 'p-limit';
 import type { Context } from '../../core/config/context.js';
-import type { Attempt } from '../../core/model/attempt.js';
-import { ExpectedError } from '../../core/model/errors.js';
+import type { Attempt, GoodRun, ScanFailure } from '../../core/model/attempt.js';
+import { ExpectedError, getErrorMessage } from '../../core/model/errors.js';
 import { createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
+import { isGuessedVersion } from '../../decide/verdicts/benchmark.js';
+import type { NodeRun } from '../parse/latest-runs.js';
+import { parseOutput, type Parsed } from '../parse/parse-output.js';
 import { listInputs, type InputFile } from './input-files.js';
-import { readInputFile, type FileReading } from './read-input-file.js';
 
 type Deliver = (node: ScanNode, attempt: Attempt) => Promise<void>;
 
@@ -27,17 +31,15 @@ export class FileCollector implements Inventory {
   readonly clashes: string[] = [];
   /** The `cluster_name` of the files that have one. */
   cluster?: string;
-  readonly #context: Context;
-  readonly #deliver: Deliver;
   readonly #listeners: ((name?: string) => void)[] = [];
   #sources = new Map<string, ReadFile>();
   #owners = new Map<string, ReadFile[]>();
   readonly #oneAtATime = pLimit(1);
 
-  constructor(context: Context, deliver: Deliver) {
-    this.#context = context;
-    this.#deliver = deliver;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly deliver: Deliver,
+  ) {}
 
   onChange(listener: (name?: string) => void): void {
     this.#listeners.push(listener);
@@ -49,7 +51,7 @@ export class FileCollector implements Inventory {
   }
 
   async #readChanged(): Promise<void> {
-    const { input = [], mergedFile } = this.#context.options;
+    const { input = [], mergedFile } = this.context.options;
     const sources = new Map<string, ReadFile>();
     const attempts = new Map<ReadFile, Map<string, Attempt>>();
     let hasChanged = !this.known;
@@ -79,7 +81,7 @@ export class FileCollector implements Inventory {
         const read = attempts.get(source) ?? (await this.#readFile(source.file)).attempts;
         if (read.size > 1) attempts.set(source, read);
         const attempt = read.get(name);
-        if (attempt) await this.#deliver(node, attempt);
+        if (attempt) await this.deliver(node, attempt);
       }
     }
     this.#sources = sources;
@@ -110,11 +112,11 @@ export class FileCollector implements Inventory {
     const message = `${earlier.file.path} and ${later.file.path} both hold node ${node}, and only the later result counts.`;
     const clash = explainClash(node, earlier, later);
     if (clash) this.clashes.push(`${message} ${clash}`);
-    this.#context.log.warn(clash ? `${message} ${clash}` : message);
+    this.context.log.warn(clash ? `${message} ${clash}` : message);
   }
 
   async #readFile(file: InputFile): Promise<FileReading> {
-    const read = await readInputFile(file, this.#context);
+    const read = await readInputFile(file, this.context);
     if (!('failure' in read)) return read;
     const failed = { run: file.stamp, templateHash: '', failure: read.failure };
     // A broken file's nodes keep their last good results, which age. So do those of a folder that has gone missing.
@@ -124,6 +126,56 @@ export class FileCollector implements Inventory {
     const names = earlier.flatMap(({ nodes }) => [...nodes.keys()]);
     return { attempts: new Map((names.length > 0 ? names : [file.node]).map((name) => [name, failed])) };
   }
+}
+
+interface FileReading {
+  /** By node. */
+  readonly attempts: Map<string, Attempt>;
+  readonly cluster?: string;
+}
+
+/** What one saved file says. A failure's message names the file. */
+async function readInputFile(
+  file: InputFile,
+  context: Context,
+): Promise<FileReading | { failure: ScanFailure }> {
+  const name = file.path === '-' ? 'Standard input' : file.path;
+  const parsed = await parse(file, context);
+  if ('failure' in parsed)
+    return { failure: { ...parsed.failure, message: `${name}: ${parsed.failure.message}` } };
+
+  const { runs, cluster } = parsed;
+  const attempts = new Map(runs.map((run) => [run.node ?? file.node, buildGoodRun(run, file)]));
+  if (attempts.size < runs.length) {
+    const message = `${name}: It holds node "${file.node}" both with and without a node_name. Name every section, or none.`;
+    return { failure: { reason: 'no_results', message } };
+  }
+  if (runs.some(({ detectedVersion }) => isGuessedVersion(detectedVersion))) {
+    context.log.warn(
+      `${name}: kube-bench says that the cluster is version 1.18, which it also assumes when it cannot ask. If the cluster is newer, this is the wrong benchmark: run it again with --benchmark.`,
+    );
+  }
+  return { attempts, cluster };
+}
+
+async function parse({ path, problem }: InputFile, { options, signal }: Context): Promise<Parsed> {
+  if (problem) return { failure: { reason: 'log_unavailable', message: problem } };
+  try {
+    return await parseOutput(
+      path === '-' ? process.stdin : createReadStream(path, { signal, highWaterMark: 256 * 1024 }),
+      { maxBytes: options.maxLogSize },
+    );
+  } catch (error) {
+    signal.throwIfAborted();
+    return { failure: { reason: 'log_unavailable', message: `Cannot read it: ${getErrorMessage(error)}` } };
+  }
+}
+
+function buildGoodRun({ scannedAt, image = '', results, answers }: NodeRun, file: InputFile): GoodRun {
+  const time = scannedAt ?? file.modifiedAt ?? Date.now();
+  const statuses = results.map(({ control, status }) => `${control.benchmark} ${control.id} ${status}`);
+  const run = `${time}/${crc32(statuses.join())}`;
+  return { run, templateHash: '', at: Math.min(time, Date.now()), image, results, answers };
 }
 
 function summarizeFile(file: InputFile, { attempts, cluster }: FileReading): ReadFile {

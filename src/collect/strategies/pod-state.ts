@@ -1,8 +1,9 @@
 import type { V1ContainerState, V1ContainerStatus } from '@kubernetes/client-node';
+import type { AsSent } from '../../core/kube/api.js';
 import type { ScanFailure } from '../../core/model/attempt.js';
 import { staticPodsAnnotation } from '../../core/model/names.js';
 import { leftToObjectsAnnotation } from '../../core/model/offender.js';
-import { findScanner, type AsSent, type Pod } from '../cluster/workloads.js';
+import { findScanner, type Pod } from '../cluster/workloads.js';
 
 type ContainerStatus = AsSent<V1ContainerStatus>;
 type ContainerState = AsSent<V1ContainerState>;

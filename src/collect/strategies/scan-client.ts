@@ -28,7 +28,6 @@ interface OwnedPod {
 /** Writes the scans of one template, and follows them, their pods and their warnings: three watches, however many scans. */
 export class ScanClient {
   readonly firstAttempt: Promise<unknown>;
-  readonly #context: KubeContext;
   readonly #collection: Collection;
   readonly #jobs: Informer<ScanObject> | undefined;
   readonly #pods: Informer<OwnedPod>;
@@ -38,7 +37,7 @@ export class ScanClient {
   readonly #gone = new LRUCache<string, true>({ max: 2000 });
   readonly #changes = new EventEmitter();
 
-  constructor(context: KubeContext) {
+  constructor(private readonly context: KubeContext) {
     const { api, namespace, log, signal } = context;
     const { strategy, cronjob } = context.options;
     const common = {
@@ -46,7 +45,6 @@ export class ScanClient {
       labelSelector: `${scanLabel}=${cronjob}`,
       onError: (error: KubeError) => log.warn(error.message),
     };
-    this.#context = context;
     this.#collection = strategy === 'job' ? jobs(namespace) : pods(namespace);
     this.#pods = api.inform<Pod, OwnedPod>(pods(namespace), {
       ...common,
@@ -77,22 +75,22 @@ export class ScanClient {
 
   async create(plan: ScanPlan, signal: AbortSignal): Promise<ScanObject> {
     const object = this.#jobs ? buildJob(plan) : buildPod(plan);
-    return describeScan(await this.#context.api.create<Job | Pod>(this.#collection, object, { signal }));
+    return describeScan(await this.context.api.create<Job | Pod>(this.#collection, object, { signal }));
   }
 
   async fetch(name: string, signal: AbortSignal): Promise<ScanObject | undefined> {
-    const object = await this.#context.api.get<Job | Pod>(this.#collection, name, { signal });
+    const object = await this.context.api.get<Job | Pod>(this.#collection, name, { signal });
     return object && describeScan(object);
   }
 
   async remove({ name, uid }: ScanObject): Promise<void> {
-    await this.#context.api.remove(this.#collection, name, { uid, retries: 2 });
+    await this.context.api.remove(this.#collection, name, { uid, retries: 2 });
     this.#gone.set(uid, true);
   }
 
   /** Deletes ended pods of the `pod` strategy, where ours is `job`. Unlike a Job, a bare pod never goes by itself. */
   async removeStrayPods(): Promise<void> {
-    const { api, namespace, options, log } = this.#context;
+    const { api, namespace, options, log } = this.context;
     for (const { object, pod } of this.#jobs ? this.#listBarePods() : []) {
       const isOver =
         ['ended', 'failed'].includes(pod.state.phase) && api.now() - pod.createdAt >= options.jobTimeout;
@@ -137,7 +135,7 @@ export class ScanClient {
 
   /** Asks the API server, for when the watch may be the one that is late. */
   async fetchPod({ name, uid }: ScanObject, signal: AbortSignal): Promise<ScanPod | undefined> {
-    const { api, namespace } = this.#context;
+    const { api, namespace } = this.context;
     const selector = this.#jobs
       ? { labelSelector: `controller-uid=${uid}` }
       : { fieldSelector: `metadata.name=${name}` };

@@ -6,7 +6,7 @@ import { clusterTemplateName, productName } from '../../core/model/names.js';
 import { clusterNodeName, type ScanNode } from '../../core/model/node.js';
 import type { ClusterInventory } from '../cluster/cluster-inventory.js';
 import { describeApiFailure, describeCreationFailure } from './api-failure.js';
-import { awaitScan, hasEndedBefore, type ScanTimeouts } from './await-scan.js';
+import { awaitScan, chooseTimeout, hasEndedBefore } from './await-scan.js';
 import type { Collector, NodeId, ScanOrder } from './collector.js';
 import { readScan } from './read-log.js';
 import { ScanClient } from './scan-client.js';
@@ -18,22 +18,22 @@ const maxStuckPods = 3;
 /** The `job` and `pod` strategies. They differ only in the kind of object that they create. */
 export class TemplateCollector implements Collector {
   readonly ready: Promise<unknown>;
-  readonly #context: KubeContext;
-  readonly #inventory: ClusterInventory;
   readonly #scans: ScanClient;
   /** A daemon leaves an interrupted scan for its successor to adopt. A command line has none. */
   readonly #deletesWhenInterrupted: boolean;
 
-  constructor(context: KubeContext, inventory: ClusterInventory, { deletesWhenInterrupted = false }) {
-    this.#context = context;
-    this.#inventory = inventory;
+  constructor(
+    private readonly context: KubeContext,
+    private readonly inventory: ClusterInventory,
+    { deletesWhenInterrupted = false },
+  ) {
     this.#scans = new ScanClient(context);
     this.#deletesWhenInterrupted = deletesWhenInterrupted;
     this.ready = this.#scans.firstAttempt;
   }
 
   buildRecipe(node: ScanNode): Recipe {
-    const { hash = '', nodeTargetsOnly } = this.#inventory.findTemplate(node) ?? {};
+    const { hash = '', nodeTargetsOnly } = this.inventory.findTemplate(node) ?? {};
     return { templateHash: hash, nodeTargetsOnly };
   }
 
@@ -42,7 +42,7 @@ export class TemplateCollector implements Collector {
   }
 
   async discard(node: NodeId): Promise<void> {
-    const scan = this.#scans.find(nameScan(this.#context.options.cronjob, node));
+    const scan = this.#scans.find(nameScan(this.context.options.cronjob, node));
     if (scan) await this.#scans.remove(scan);
   }
 
@@ -61,7 +61,7 @@ export class TemplateCollector implements Collector {
 
   /** Returns a failure that belongs to no particular scan. */
   async #obtainResult(order: ScanOrder, signal: AbortSignal): Promise<ScanFailure | undefined> {
-    const { api, options, timings, log } = this.#context;
+    const { api, options, timings, log } = this.context;
     const scans = this.#scans;
     const name = nameScan(options.cronjob, order.node);
     let awaited: string | undefined;
@@ -107,11 +107,11 @@ export class TemplateCollector implements Collector {
 
   /** Undefined where someone else has just created it. */
   async #create(node: ScanNode, signal: AbortSignal): Promise<ScanObject | ScanFailure | undefined> {
-    const { namespace, options } = this.#context;
+    const { namespace, options } = this.context;
     const { cronjob } = options;
-    const watchError = this.#inventory.templateError ?? this.#scans.error;
+    const watchError = this.inventory.templateError ?? this.#scans.error;
     if (watchError) return describeApiFailure(watchError);
-    const template = this.#inventory.findTemplate(node);
+    const template = this.inventory.findTemplate(node);
     if (!template) {
       const missing = node.name === clusterNodeName ? clusterTemplateName(cronjob) : cronjob;
       const message = `CronJob "${missing}" not found in namespace "${namespace}". Install the chart, or run: ${productName} bootstrap -n ${namespace}`;
@@ -121,7 +121,7 @@ export class TemplateCollector implements Collector {
       const message = `${maxStuckPods} earlier scan pods are stuck in Terminating, so no more are added. Look at the node's kubelet and network plugin.`;
       return { reason: 'pod_failed', message };
     }
-    const plan = { cronjob, template, node, timeout: this.#chooseTimeouts(node).timeout };
+    const plan = { cronjob, template, node, timeout: chooseTimeout(node, options) };
     return this.#scans.create(plan, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       return hasStatus(error, 409) ? undefined : describeCreationFailure(error);
@@ -136,23 +136,16 @@ export class TemplateCollector implements Collector {
     signal: AbortSignal,
   ): Promise<Attempt | undefined> {
     try {
-      const ending = await awaitScan(this.#scans, scan, this.#chooseTimeouts(node), signal);
+      const ending = await awaitScan(this.#scans, scan, this.context.options, signal);
       if (ending === 'gone') return undefined;
-      const version = node.kubeletVersion || this.#inventory.someKubeletVersion;
-      const request = { maxBytes: this.#context.options.maxLogSize, node, version, signal };
-      const attempt = await readScan(this.#context.api, scan, ending, request);
+      const version = node.kubeletVersion || this.inventory.someKubeletVersion;
+      const request = { maxBytes: this.context.options.maxLogSize, node, version, signal };
+      const attempt = await readScan(this.context.api, scan, ending, request);
       return 'failure' in attempt && this.#scans.isGone(scan.uid) ? undefined : attempt;
     } catch (error) {
       if (signal.aborted && isOwn && this.#deletesWhenInterrupted)
         await this.#scans.remove(scan).catch(() => {});
       throw error;
     }
-  }
-
-  #chooseTimeouts({ name }: ScanNode): ScanTimeouts {
-    const { startTimeout, jobTimeout, clusterJobTimeout } = this.#context.options;
-    return name === clusterNodeName
-      ? { startTimeout, timeout: clusterJobTimeout, timeoutFlag: '--cluster-job-timeout' }
-      : { startTimeout, timeout: jobTimeout, timeoutFlag: '--job-timeout' };
   }
 }

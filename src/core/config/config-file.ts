@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { getErrorCode, getErrorMessage, UsageError } from '../model/errors.js';
+import { isMapping } from '../model/maps.js';
 import { findOptionDoc, optionNames, type GivenOption, type OptionName } from './options.js';
 import { findNearest } from './problems.js';
 import { parseYaml, readYamlText } from './yaml-file.js';
@@ -11,12 +12,11 @@ export async function readConfigFile(file: string): Promise<GivenOption[]> {
   });
   const document = parseYaml(text, file);
   if (document.value === null) return [];
-  if (typeof document.value !== 'object' || Array.isArray(document.value)) {
+  if (!isMapping(document.value))
     throw new UsageError(`${file} must hold one "option: value" a line, such as "ttl: 1h".`);
-  }
 
   const seen = new Set<OptionName>();
-  return Object.entries(document.value as Record<string, unknown>).flatMap(([key, value]) => {
+  return Object.entries(document.value).flatMap(([key, value]) => {
     const origin = `${file}:${document.findLine([key]) ?? 1}: ${key}`;
     const name = optionNames.find(
       (option) => option.toLowerCase() === key.toLowerCase().replace(/[-_ ]/g, ''),

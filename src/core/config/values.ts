@@ -1,7 +1,7 @@
 import bytes from 'bytes';
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
-import { getErrorMessage, tryParse } from '../model/errors.js';
+import { tryParse, UsageError } from '../model/errors.js';
 import { splitList } from '../model/globs.js';
 import { parseSelector } from '../model/selector.js';
 
@@ -118,13 +118,8 @@ export function objectName(maxLength: number): z.ZodType<string, unknown> {
   );
 }
 
-export const selector = text.superRefine((value, context) => {
-  try {
-    parseSelector(value);
-  } catch (error) {
-    context.addIssue(getErrorMessage(error));
-  }
-});
+export const checkSelector = toTransform((value: string) => (parseSelector(value), value));
+export const selector = text.transform(checkSelector);
 
 export interface Address {
   /** Undefined for every interface. */
@@ -150,3 +145,16 @@ export const timezone = parsed(
   (value) => tryParse(() => new Intl.DateTimeFormat('en', { timeZone: value }).resolvedOptions().timeZone),
   'a time zone such as UTC or Europe/Berlin',
 );
+
+/** Makes a zod transform of a function that throws UsageError. */
+export function toTransform<In, Out>(read: (value: In) => Out): (value: In, context: z.RefinementCtx) => Out {
+  return (value, context) => {
+    try {
+      return read(value);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  };
+}

@@ -1,24 +1,17 @@
+import type { V1ObjectMeta } from '@kubernetes/client-node';
 import type { Context } from '../config/context.js';
 import type { Clock } from '../model/clock.js';
 import { ExpectedError } from '../model/errors.js';
 import type { CacheOptions, ObjectSink } from './informer-cache.js';
 
+/** One of client-node's types as the API server sends it: its times are text, not Dates. */
+export type AsSent<T> = T extends Date ? string : { [Key in keyof T]: AsSent<T[Key]> };
+
 /** The part of an object that every kind has. Objects stay plain JSON, so unknown fields survive. */
 export interface KubeObject {
   apiVersion?: string;
   kind?: string;
-  metadata: {
-    name: string;
-    generateName?: string;
-    namespace?: string;
-    uid?: string;
-    resourceVersion?: string;
-    creationTimestamp?: string;
-    deletionTimestamp?: string;
-    labels?: Record<string, string>;
-    annotations?: Record<string, string>;
-    ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
-  };
+  metadata: AsSent<V1ObjectMeta> & { name: string };
 }
 
 /** The objects of one kind, in one namespace or in the whole cluster. */
@@ -144,4 +137,12 @@ export class KubeError extends ExpectedError {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is KubeError {
   return error instanceof KubeError && statuses.includes(error.status);
+}
+
+/** Undefined where the call fails with one of these statuses. */
+export function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
+  return call.catch((error: unknown) => {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  });
 }

@@ -1,4 +1,4 @@
-import { hasStatus, type CallOptions, type Collection, type KubeApi } from './api.js';
+import { unlessStatus, type KubeApi } from './api.js';
 import { buildPath } from './collections.js';
 import { InformerCache } from './informer-cache.js';
 import { startInformer } from './informer.js';
@@ -16,14 +16,8 @@ export async function connect(options: KubeconfigOptions & TransportOptions): Pr
     clusterName: located.clusterName,
     defaultNamespace: located.defaultNamespace,
     certificateAuthority: located.certificateAuthority,
-    async get<T>(collection: Collection, name: string, call?: CallOptions) {
-      try {
-        return await transport.request<T>('GET', buildPath(collection, name), call);
-      } catch (error) {
-        if (hasStatus(error, 404)) return undefined;
-        throw error;
-      }
-    },
+    get: (collection, name, call) =>
+      unlessStatus(transport.request('GET', buildPath(collection, name), call), 404),
     list: (collection, call) => listAll(transport, collection, call),
     create: (collection, body, call) => transport.request('POST', buildPath(collection), { ...call, body }),
     replace: (collection, body, call) =>
@@ -36,13 +30,10 @@ export async function connect(options: KubeconfigOptions & TransportOptions): Pr
       }),
     async remove(collection, name, { uid, resourceVersion, ...call } = {}) {
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion } };
-      try {
-        await transport.request('DELETE', buildPath(collection, name), { ...call, body });
-        return true;
-      } catch (error) {
-        if (hasStatus(error, 404, 409)) return false;
-        throw error;
-      }
+      const removed = transport
+        .request('DELETE', buildPath(collection, name), { ...call, body })
+        .then(() => true);
+      return (await unlessStatus(removed, 404, 409)) ?? false;
     },
     inform(collection, call) {
       const cache = new InformerCache(call);

@@ -1,4 +1,4 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
@@ -14,7 +14,9 @@ export interface Call extends CallOptions, Purpose {
   readonly method?: string;
   readonly body?: object;
   readonly contentType?: string;
+  /** JSON unless given. */
   readonly accept?: string | undefined;
+  readonly encoding?: 'gzip' | 'identity';
 }
 
 /** An answer whose head has come. Its body must be read in one of the two ways. */
@@ -35,8 +37,7 @@ export class StaleConnection extends Error {}
 export async function exchange(
   server: string,
   identity: RequestIdentity,
-  { method, path, query = {}, timeoutMs = 15_000, accept, contentType, ...call }: Call,
-  accepted: OutgoingHttpHeaders,
+  { method, path, query = {}, timeoutMs = 15_000, accept, encoding, contentType, ...call }: Call,
   signals: Signals,
 ): Promise<ApiResponse> {
   throwIfAborted(signals);
@@ -46,8 +47,8 @@ export async function exchange(
   const body = call.body && JSON.stringify(call.body);
   const headers = {
     ...identity.headers,
-    ...accepted,
-    ...(accept && { accept }),
+    accept: accept ?? 'application/json',
+    ...(encoding && { 'accept-encoding': encoding }),
     'user-agent': productName,
     // Node leaves the length out for DELETE.
     ...(body && {

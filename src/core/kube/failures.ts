@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import type { V1Status } from '@kubernetes/client-node';
 import { getErrorCode, getErrorMessage } from '../model/errors.js';
 import { cut, toOneLine } from '../model/text.js';
 import { KubeError } from './api.js';
@@ -10,15 +11,7 @@ export interface Purpose {
   readonly path: string;
 }
 
-/** The body of the API server's refusals. */
-export interface ApiStatus {
-  kind?: string;
-  code?: number;
-  reason?: string;
-  message?: string;
-}
-
-export function createStatusError(purpose: Purpose, code: number, status: ApiStatus | undefined): KubeError {
+export function createStatusError(purpose: Purpose, code: number, status: V1Status | undefined): KubeError {
   const said = cut(toOneLine(status?.message || `${code} ${STATUS_CODES[code] ?? ''}`), 1000).replace(
     /\.$/,
     '',
@@ -45,8 +38,8 @@ export function createConnectionError(purpose: Purpose, server: string, error: u
   );
 }
 
-export function parseStatus(body: Buffer): ApiStatus | undefined {
-  const status = parseJsonOrNothing<ApiStatus>(body.toString());
+export function parseStatus(body: Buffer): V1Status | undefined {
+  const status = parseJsonOrNothing<V1Status>(body.toString());
   return status?.kind === 'Status' ? status : undefined;
 }
 

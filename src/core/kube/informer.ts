@@ -1,5 +1,6 @@
+import type { V1Status } from '@kubernetes/client-node';
 import { KubeError, type Collection, type KubeObject, type Watch, type WatchOptions } from './api.js';
-import { createStatusError, isRetryable, type ApiStatus } from './failures.js';
+import { createStatusError, isRetryable } from './failures.js';
 import type { ObjectSink } from './informer-cache.js';
 import { parseJsonOrNothing } from './json.js';
 import { buildCall, listInto } from './list.js';
@@ -8,7 +9,7 @@ import { backoff, isAborted, pause, throwIfAborted } from './waiting.js';
 
 type WatchEvent<T> =
   | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: T }
-  | { type: 'ERROR'; object: ApiStatus };
+  | { type: 'ERROR'; object: V1Status };
 
 /**
  * The server promises no bookmarks, so the only sure sign of life is that it ends a watch when asked to.

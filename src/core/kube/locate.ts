@@ -1,22 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Cluster } from '@kubernetes/client-node';
+import type { Options } from '../config/options.js';
 import { UsageError } from '../model/errors.js';
+import type { KubeApi } from './api.js';
 import { KubeConfig } from './client-node.js';
 import { listKubeconfigFiles, readKubeconfig } from './kubeconfig.js';
 
-export interface KubeconfigOptions {
-  kubeconfig?: string;
-  context?: string;
-  authMode: 'auto' | 'in_cluster' | 'kubeconfig';
-}
+export type KubeconfigOptions = Partial<Pick<Options, 'kubeconfig' | 'context'>> & Pick<Options, 'authMode'>;
 
-export interface LocatedCluster {
+type ClusterFacts = Pick<KubeApi, 'server' | 'clusterName' | 'defaultNamespace' | 'certificateAuthority'>;
+
+export interface LocatedCluster extends ClusterFacts {
   readonly config: KubeConfig;
-  readonly server: string;
   readonly inPod: boolean;
-  readonly clusterName: string;
-  readonly defaultNamespace: string;
-  readonly certificateAuthority: string | undefined;
   /** Reads the same context again, with nothing cached. */
   reread(): Promise<KubeConfig>;
 }

@@ -7,7 +7,7 @@ import { exchange, StaleConnection, type ApiResponse, type Call } from './exchan
 import { createConnectionError, createStatusError, isRetryable, parseStatus } from './failures.js';
 import { parseQuietly } from './json.js';
 import type { LocatedCluster } from './locate.js';
-import { createServerClock } from './server-clock.js';
+import { ServerClock } from './server-clock.js';
 import { abortable, backoff, isAborted, pause, throwIfAborted, type Signals } from './waiting.js';
 
 export interface TransportOptions {
@@ -34,16 +34,12 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
   const maxBackoff = (limits.timings ?? defaultTimings).maxApiBackoff;
   const credentials = keepCredentials(located);
   const throttle = createThrottle(limits.qps, limits.burst);
-  const clock = createServerClock();
+  const clock = new ServerClock();
   const closing = new AbortController();
   let identity: RequestIdentity | undefined;
   let up: boolean | undefined;
 
-  async function send<T>(
-    call: Call,
-    headers: Record<string, string>,
-    read: (answer: ApiResponse) => Promise<T>,
-  ): Promise<T> {
+  async function send<T>(call: Call, read: (answer: ApiResponse) => Promise<T>): Promise<T> {
     const signals = [call.signal, closing.signal];
     let renewed = false;
     for (let failures = 0; ;) {
@@ -54,7 +50,7 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
       let failure: KubeError;
       try {
         const sentAt = performance.now();
-        answer = await exchange(server, used, call, headers, signals);
+        answer = await exchange(server, used, call, signals);
         // A 5xx may be a load balancer's, which has a clock of its own.
         if (answer.status < 500) clock.observe(answer.date, sentAt);
         if (answer.status < 300) {
@@ -95,7 +91,7 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
   }
 
   // Inside the cluster, bandwidth is cheaper than the API server's time.
-  const jsonHeaders = { accept: 'application/json', 'accept-encoding': located.inPod ? 'identity' : 'gzip' };
+  const encoding = located.inPod ? 'identity' : 'gzip';
   return {
     get up() {
       return up;
@@ -108,17 +104,15 @@ export function createTransport(located: LocatedCluster, limits: TransportOption
     maxBackoff,
     request<T>(method: string, path: string, options?: Partial<Call>) {
       const call = { ...options, method, path, verb: verbs[method] ?? method.toLowerCase() };
-      return send(call, jsonHeaders, async (answer) => {
+      return send({ ...call, encoding }, async (answer) => {
         const body = await answer.whole();
         return (body.length === 0 ? undefined : parseQuietly(body.toString())) as T;
       });
     },
-    read: (call, read) => send(call, jsonHeaders, (answer) => read(answer.chunks())),
+    read: (call, read) => send({ ...call, encoding }, (answer) => read(answer.chunks())),
     stream(path, options) {
-      const call = { verb: 'get', path, ...options };
-      return send(call, { accept: 'application/json, */*' }, (answer) =>
-        Promise.resolve(readChunks(answer, call)),
-      );
+      const call = { verb: 'get', path, ...options, accept: options?.accept ?? 'application/json, */*' };
+      return send(call, (answer) => Promise.resolve(readChunks(answer, call)));
     },
     close() {
       closing.abort(new KubeError(`The connection to ${server} was closed.`, 0, 'Closed'));

@@ -1,5 +1,6 @@
 // The one dialect of waivers, filters and --enforce: `*`, `?`, `[1-3]` and `{a,b}`, by default in any letter case.
 // Glob libraries match paths, with expressions that backtrack: a pattern sent over HTTP could stall the daemon.
+import { tryParse } from './errors.js';
 import { memoize } from './maps.js';
 import { cut, toOneLine } from './text.js';
 
@@ -71,13 +72,10 @@ function expandChoices(pattern: string): Token[][] | undefined {
   for (const part of pattern.match(/\[.\]|\[\^?\]?[^\]{}]*\]|\{[^{}]*\}|[^[\]{}]+|./gs) ?? []) {
     const endings = /^\{.*\}$/s.test(part) ? part.slice(1, -1).split(',') : [part];
     if (/^[[\]{}]$/.test(part) || choices.length * endings.length > maxAlternatives) return undefined;
-    try {
-      const tokens = endings.map(tokenize);
-      if (tokens.length === 1) for (const choice of choices) choice.push(...tokens.flat());
-      else choices = choices.flatMap((start) => tokens.map((ending) => [...start, ...ending]));
-    } catch {
-      return undefined;
-    }
+    const tokens = tryParse(() => endings.map(tokenize));
+    if (!tokens) return undefined;
+    if (tokens.length === 1) for (const choice of choices) choice.push(...tokens.flat());
+    else choices = choices.flatMap((start) => tokens.map((ending) => [...start, ...ending]));
   }
   return choices;
 }

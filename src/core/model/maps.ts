@@ -20,6 +20,11 @@ export function getOrInsert<Key, Value>(map: Map<Key, Value>, key: Key, create: 
   return value;
 }
 
+export function setOrDelete<Key, Value>(map: Map<Key, Value>, key: Key, value: Value | undefined): void {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
+}
+
 /** How many items each key has, zeros included. */
 export function countBy<Key extends string, Item>(
   keys: readonly Key[],
@@ -50,4 +55,9 @@ export function memoize<Key extends object, Value>(compute: (key: Key) => Value)
     if (!answers.has(key)) answers.set(key, compute(key));
     return answers.get(key) as Value;
   };
+}
+
+/** What JSON calls an object, and YAML a mapping. */
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -38,10 +38,6 @@ export function findCounterpart<Item>(
   };
 }
 
-export function findCounterpartResult(controls: readonly ControlRef[]): Counterpart<ControlRef> {
-  return findCounterpart(controls, (control) => control);
-}
-
 /** The same object for the same outcome, which nodes share. */
 export const toControlRef = memoize(({ control, rule }: Pick<Outcome, 'control' | 'rule'>): ControlRef => {
   const { benchmark, target, id, title, manual } = control;

@@ -1,12 +1,9 @@
+import type { V1LabelSelector, V1NodeSelectorRequirement } from '@kubernetes/client-node';
 import { UsageError } from './errors.js';
 import type { Labels } from './node.js';
 
 /** One term of a label selector or of a node affinity. */
-export interface Requirement {
-  key: string;
-  operator: string;
-  values?: string[];
-}
+export type Requirement = V1NodeSelectorRequirement;
 
 const key = String.raw`[A-Za-z0-9][\w./-]*`;
 const existence = new RegExp(`^(!?)\\s*(${key})$`);
@@ -21,21 +18,12 @@ export function parseSelector(selector: string): (labels: Labels) => boolean {
   return (labels) => requirements.every((requirement) => meets(labels, requirement));
 }
 
-/** As Kubernetes' objects write one. */
-export interface LabelSelector {
-  matchLabels?: object;
-  matchExpressions?: Requirement[];
-}
-
-export function listRequirements({
-  matchLabels = {},
-  matchExpressions = [],
-}: LabelSelector = {}): Requirement[] {
-  const equal = Object.entries(matchLabels).map(([key, value]) => ({
-    key,
-    operator: 'In',
-    values: [`${value}`],
-  }));
+/** Of a selector as Kubernetes' objects write one. */
+export function listRequirements(selector: V1LabelSelector = {}): Requirement[] {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  // YAML may have made a label's value a boolean.
+  const labels = Object.entries<unknown>(matchLabels);
+  const equal = labels.map(([key, value]) => ({ key, operator: 'In', values: [String(value)] }));
   return [...equal, ...matchExpressions];
 }
 

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../core/kube/api.js';
 import { groupBy } from '../../core/model/maps.js';
-import type { ObjectId } from '../rules/cluster-objects.js';
+import type { ObjectId } from '../rules/rule.js';
 import { objectRules } from '../rules/rules.js';
 import type { BindingObject } from '../verdicts/objects/grants.js';
 import { ObjectCache } from '../verdicts/objects/object-cache.js';

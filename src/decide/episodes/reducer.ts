@@ -2,7 +2,7 @@ import { buildControlKey, compareControls, compareText } from '../../core/model/
 import type { Episode, EpisodeOutcome } from '../../core/model/history.js';
 import { groupBy, memoize } from '../../core/model/maps.js';
 import type { ControlRef } from '../../core/model/record.js';
-import { findCounterpart, findCounterpartResult } from '../../core/model/same-control.js';
+import { findCounterpart } from '../../core/model/same-control.js';
 import { listStandingRegressions } from '../view/changes.js';
 import type { EpisodeCohort, ScanRecord } from './cohorts.js';
 import {
@@ -192,5 +192,5 @@ function omit(episode: Episode, ...fields: ('closed' | 'waiver' | 'unknownSince'
 }
 
 const indexRegressions = memoize((changes: ScanRecord['changes']) =>
-  findCounterpartResult(listStandingRegressions(changes).map(({ control }) => control)),
+  findCounterpart(listStandingRegressions(changes), ({ control }) => control),
 );

@@ -1,6 +1,5 @@
 import { formatObject } from '../../core/model/offender.js';
-import type { ClusterObjects, Namespace } from './cluster-objects.js';
-import type { ObjectRule } from './rule.js';
+import type { ClusterObjects, Namespace, ObjectRule } from './rule.js';
 
 const stockInDefault = new Set([
   'Service/kubernetes',

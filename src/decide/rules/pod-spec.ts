@@ -8,12 +8,10 @@ import type {
   V1VolumeMount,
 } from '@kubernetes/client-node';
 
-export type PodSpec = V1PodSpec;
-
 type HostPath = { name: string; path: string; isWritable: boolean };
 
 /** A workload's pods have the same facts, so they are held once, as JSON. An empty list is left out. */
-export interface PodFacts extends Pick<PodSpec, 'hostPID' | 'hostIPC' | 'hostNetwork' | 'hostUsers'> {
+export interface PodFacts extends Pick<V1PodSpec, 'hostPID' | 'hostIPC' | 'hostNetwork' | 'hostUsers'> {
   containers: ContainerFacts[];
   isWindows?: boolean;
   hostPaths?: HostPath[];
@@ -50,7 +48,7 @@ const apiAudience = /^$|kubernetes|^https:|^(?:api|k3s|rke2)$/;
 const osLabels = ['kubernetes.io/os', 'beta.kubernetes.io/os'];
 
 /** `isAdmitted`: the API server has given the pod its account and its token, as it has not to a template or a manifest. */
-export function describePod(pod: PodSpec, isAdmitted: boolean): PodFacts {
+export function describePod(pod: V1PodSpec, isAdmitted: boolean): PodFacts {
   // This runs for every pod, where `flat` and `flatMap` would take most of its time.
   const [ephemeral, main, init] = [
     pod.ephemeralContainers ?? [],
@@ -97,7 +95,7 @@ export function describePod(pod: PodSpec, isAdmitted: boolean): PodFacts {
 function describeContainer(
   container: V1Container,
   type: ContainerFacts['type'],
-  pod: PodSpec,
+  pod: V1PodSpec,
 ): ContainerFacts {
   const [own, shared] = [container.securityContext, pod.securityContext];
   return {
@@ -122,7 +120,7 @@ function describeContainer(
 }
 
 /** A kubelet refuses a pod whose selector or affinity its node does not meet, so either is as binding as `os`. */
-function isHeldToWindows({ os, nodeSelector, affinity }: PodSpec): boolean {
+function isHeldToWindows({ os, nodeSelector, affinity }: V1PodSpec): boolean {
   if (os) return os.name === 'windows';
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const asksForWindows = ({ matchExpressions }: V1NodeSelectorTerm): boolean =>

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { formatFirstFew } from '../../core/model/text.js';
-import { quoteWord, type Fault } from './cluster-objects.js';
 import type { ContainerFacts, PodFacts } from './pod-spec.js';
-import type { ObjectRule } from './rule.js';
+import { quoteWord, type Fault, type ObjectRule } from './rule.js';
 
 type PodRule = Omit<ObjectRule, 'audits'>;
 

@@ -1,6 +1,5 @@
 import type { V1PolicyRule } from '@kubernetes/client-node';
-import { quoteWord } from './cluster-objects.js';
-import type { ObjectRule, Right } from './rule.js';
+import { quoteWord, type ObjectRule, type Right } from './rule.js';
 
 const audits = /role|can-i/;
 const rbac = 'rbac.authorization.k8s.io';

@@ -1,5 +1,17 @@
 import type { Evidence } from '../../core/model/result.js';
-import type { AuditTrouble } from './entry.js';
+
+export interface AuditTrouble {
+  /** The audit was refused or did not run. */
+  readonly failed: boolean;
+  readonly asksCluster: boolean;
+  /** It asked the API server, and got no answer. */
+  readonly refused: boolean;
+  /** It throws kubectl's errors away. */
+  readonly hidesErrors: boolean;
+  /** One that is not there, or has nothing to read. */
+  readonly missingProgram: string | undefined;
+  readonly lacksKubelet: boolean;
+}
 
 /** What kubectl prints when it got no answer. NotFound is an answer. */
 const unanswered = new RegExp(
@@ -37,7 +49,7 @@ export const anyError = new RegExp(
 export function findAuditError({ actual, reason, audit }: Evidence): AuditTrouble {
   const [call] = clusterCall.exec(audit) ?? [];
   const failed =
-    showsError(actual) ||
+    anyError.test(actual) ||
     unanswered.test(reason) ||
     reason.startsWith('failed to run:') ||
     missingProcess.test(audit);
@@ -50,8 +62,4 @@ export function findAuditError({ actual, reason, audit }: Evidence): AuditTroubl
     missingProgram: noJournal.test(output) ? 'journalctl' : notFound.exec(output)?.[1],
     lacksKubelet: audit.includes('$kubeletbin'),
   };
-}
-
-export function showsError(output: string): boolean {
-  return anyError.test(output);
 }

@@ -1,5 +1,6 @@
+import type { Result } from '../../core/model/result.js';
 import type { ProcessFacts, Program, Witness } from '../rules/facts.js';
-import type { ScannerEntry } from './entry.js';
+import type { AuditTrouble } from './audit-errors.js';
 import type { ProcessInput } from './process.js';
 
 /** Turns one kind of input into facts: a document of its own in a scan's output, or what is there anyway. */
@@ -28,6 +29,16 @@ export type Observer = (program: Program, question: Question) => readonly Proces
 
 /** A container of one of a node's own static pods. */
 export type StaticContainer = Pick<ProcessInput, 'program' | 'args' | 'environment'>;
+
+/** A result as kube-bench gave it, before the rest of its run and the kubelet have had their say. */
+export interface ScannerEntry {
+  readonly result: Result;
+  /** Absent where nothing ran, and in our own exports, which have been judged already. */
+  readonly signs?: AuditTrouble & {
+    /** The command that read a configuration file, if there was one. */
+    readonly auditConfig: string;
+  };
+}
 
 export interface Question {
   /** The control that is being judged, and all of its run. */

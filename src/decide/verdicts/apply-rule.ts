@@ -1,4 +1,6 @@
+import { baselineBenchmark, type Control } from '../../core/model/control.js';
 import { findSubject } from '../../core/model/decisive-lines.js';
+import { memoize } from '../../core/model/maps.js';
 import { noEvidence, type Result } from '../../core/model/result.js';
 import { cut, formatFirstFew } from '../../core/model/text.js';
 import {
@@ -14,7 +16,6 @@ import {
 } from '../rules/facts.js';
 import { hasScannerFailed } from '../rules/requirements.js';
 import type { SettingRule } from '../rules/rule.js';
-import { overturn } from './overturn.js';
 import { getScannerStatus } from './sight.js';
 
 /** The processes of a program, as all the sources together know them. */
@@ -45,6 +46,23 @@ export function applyRule(
   const evidence = { actual: cut(actual, 4000), expected: rule.expects, reason: '', audit: source.audit };
   return { ...overturn(scanned, source.name, passes), evidence };
 }
+
+/** Gives a rule the last word. It may be applied to its own result, since what kube-bench said is kept. */
+export function overturn(
+  result: Result,
+  decidedBy: NonNullable<Result['decidedBy']>,
+  passes: boolean,
+): Result {
+  const { scannerStatus, control, ...rest } = result;
+  const said = scannerStatus ?? getScannerStatus(result);
+  const status = passes ? 'PASS' : control.scored ? 'FAIL' : 'WARN';
+  const overturned = said !== status && control.benchmark !== baselineBenchmark && { scannerStatus: said };
+  return { control: markMeasured(control), ...rest, status, auditError: false, decidedBy, ...overturned };
+}
+
+const markMeasured = memoize((control: Control): Control =>
+  control.manual ? { ...control, manual: false } : control,
+);
 
 function judgeProcess(
   rule: SettingRule,

@@ -3,8 +3,8 @@ import { isFailing } from '../../core/model/status.js';
 import { isDoubt, type Doubt, type Setting } from '../rules/facts.js';
 import { kubeletConfig } from '../rules/kubelet.js';
 import { findSettingRule } from '../rules/rules.js';
-import type { ScannerEntry } from '../sources/entry.js';
 import { observeEvidence } from '../sources/evidence/evidence.js';
+import type { ScannerEntry } from '../sources/source.js';
 
 /** Finds the audits that show no error of their own, but that the run as a whole gives away. */
 export function createDoubtFinder(

@@ -3,7 +3,8 @@ import type { BenchmarkChange, Change, ControlChange, OffenderChange } from '../
 import { findCounterpart, toControlRef } from '../../core/model/same-control.js';
 import { isFailing, type Status } from '../../core/model/status.js';
 import { findWaiver } from '../waivers/resolve.js';
-import type { Finding, FindingContext } from './finding.js';
+import type { Finding } from './finding.js';
+import type { FindingContext } from './offenders.js';
 import { applyEnforce, type Policy } from './policy.js';
 
 type Shown<C> = Omit<C, 'from' | 'to'> & {

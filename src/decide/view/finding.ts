@@ -1,10 +1,9 @@
-import type { ScanNode } from '../../core/model/node.js';
 import type { Decider, Outcome } from '../../core/model/result.js';
 import { toControlRef } from '../../core/model/same-control.js';
 import type { ScanStatus, Status } from '../../core/model/status.js';
 import { reviewStatuses, type Decision, type Review, type Waiver } from '../../core/model/waiver.js';
 import { findReviewStart, findWaiver, listReviews } from '../waivers/resolve.js';
-import { viewOffenders, type OffenderContext, type Offenders } from './offenders.js';
+import { viewOffenders, type FindingContext, type Offenders } from './offenders.js';
 import { applyEnforce } from './policy.js';
 
 /** A control's status on one node, after reviews, `enforce` and waivers. */
@@ -23,10 +22,6 @@ export interface Finding extends Omit<Outcome, 'status' | 'decidedBy'> {
   readonly failingSince?: number;
   /** For a control that has a rule over objects. */
   readonly offenders?: Offenders;
-}
-
-export interface FindingContext extends OffenderContext {
-  readonly node: ScanNode;
 }
 
 export function viewFinding(

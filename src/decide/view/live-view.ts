@@ -1,8 +1,9 @@
 import { isFuture } from '../../core/model/clock.js';
+import { setOrDelete } from '../../core/model/maps.js';
 import { createPacer } from '../../core/model/pace.js';
 import { viewCluster, type ClusterView } from './cluster-view.js';
 import type { NodeView } from './node-view.js';
-import { buildViewContext, listNodeNames, viewByName, type Results } from './results.js';
+import { buildViewContext, listNodeNames, readClock, viewByName, type Results } from './results.js';
 import { Tally } from './tally.js';
 import type { ViewSource } from './view-source.js';
 
@@ -12,29 +13,22 @@ const clockInterval = 500;
 
 /** The view, kept current: a node is viewed again when it changes, or when its answer runs out. */
 export class LiveView implements ViewSource {
-  readonly #results: Results;
-  readonly #nodes = new Map<string, NodeView>();
+  readonly nodes = new Map<string, NodeView>();
   readonly #tally = new Tally();
   readonly #outdated = new Set<string>();
   readonly #listeners = new Set<NodeListener>();
-  #nodesKnown = false;
+  nodesKnown = false;
   #validUntil = Infinity;
   #checkedAt = -Infinity;
   #snapshot: ClusterView | undefined;
   #updating: Promise<void> | undefined;
 
-  constructor(results: Results, signal: AbortSignal) {
-    this.#results = results;
-    const clock = setInterval(() => this.#expire(this.#now()), clockInterval).unref();
+  constructor(
+    private readonly results: Results,
+    signal: AbortSignal,
+  ) {
+    const clock = setInterval(() => this.#expire(readClock(this.results)), clockInterval).unref();
     signal.addEventListener('abort', () => clearInterval(clock));
-  }
-
-  get nodes(): ReadonlyMap<string, NodeView> {
-    return this.#nodes;
-  }
-
-  get nodesKnown(): boolean {
-    return this.#nodesKnown;
   }
 
   onNodeChange(listener: NodeListener, signal?: AbortSignal): void {
@@ -44,19 +38,15 @@ export class LiveView implements ViewSource {
   }
 
   snapshot(): ClusterView {
-    const at = this.#now();
+    const at = readClock(this.results);
     if (this.#snapshot && at >= this.#snapshot.past.validUntil) this.#snapshot = undefined;
-    this.#snapshot ??= viewCluster(
-      [...this.#nodes.values()],
-      buildViewContext(this.#results, at),
-      this.#tally,
-    );
+    this.#snapshot ??= viewCluster([...this.nodes.values()], buildViewContext(this.results, at), this.#tally);
     return { ...this.#snapshot, at };
   }
 
   /** Views one node again, or at all. Resolves when the view is current. */
   update(name?: string): Promise<void> {
-    for (const one of name === undefined ? [...this.#nodes.keys(), ...listNodeNames(this.#results)] : [name])
+    for (const one of name === undefined ? [...this.nodes.keys(), ...listNodeNames(this.results)] : [name])
       this.#outdated.add(one);
     return (this.#updating ??= Promise.resolve().then(() => this.#drain()));
   }
@@ -66,32 +56,24 @@ export class LiveView implements ViewSource {
     // A set's iterator also yields what is added while it waits.
     for (const name of this.#outdated) {
       this.#outdated.delete(name);
-      this.#replace(name, viewByName(name, this.#results, this.#results.policy(), this.#now()));
+      this.#replace(name, viewByName(name, this.results, readClock(this.results)));
       await pace();
     }
-    const { waivers, reviews } = this.#results.policy();
+    const { waivers, reviews } = this.results.policy();
     for (const { endsAt } of [...waivers, ...reviews])
-      if (endsAt > this.#now()) this.#validUntil = Math.min(this.#validUntil, endsAt);
-    this.#nodesKnown = this.#results.inventory.known;
+      if (endsAt > readClock(this.results)) this.#validUntil = Math.min(this.#validUntil, endsAt);
+    this.nodesKnown = this.results.inventory.known;
     this.#snapshot = undefined;
     this.#updating = undefined;
   }
 
-  #now(): number {
-    return this.#results.now?.() ?? Date.now();
-  }
-
   #replace(name: string, after: NodeView | undefined): void {
-    const before = this.#nodes.get(name);
+    const before = this.nodes.get(name);
     if (!before && !after) return;
-    if (before) this.#tally.remove(before);
-    if (after) {
-      this.#tally.add(after);
-      this.#nodes.set(name, after);
-      this.#validUntil = Math.min(this.#validUntil, after.validUntil);
-    } else {
-      this.#nodes.delete(name);
-    }
+    if (before) this.#tally.add(before, -1);
+    if (after) this.#tally.add(after);
+    setOrDelete(this.nodes, name, after);
+    this.#validUntil = Math.min(this.#validUntil, after?.validUntil ?? Infinity);
     this.#snapshot = undefined;
     for (const listener of this.#listeners) listener(name, before, after);
   }
@@ -102,7 +84,7 @@ export class LiveView implements ViewSource {
     this.#checkedAt = now;
     if (now < this.#validUntil) return;
     this.#validUntil = Infinity;
-    for (const { name, validUntil } of this.#nodes.values()) {
+    for (const { name, validUntil } of this.nodes.values()) {
       if (validUntil <= now) this.#outdated.add(name);
       else this.#validUntil = Math.min(this.#validUntil, validUntil);
     }

@@ -1,4 +1,5 @@
 import { recentChangeWindow } from '../../core/model/history.js';
+import type { ScanNode } from '../../core/model/node.js';
 import type { ObjectChecks, Offender, OffenderStatus, OmittedOffenders } from '../../core/model/offender.js';
 import type { ControlRef } from '../../core/model/record.js';
 import type { Outcome } from '../../core/model/result.js';
@@ -39,7 +40,8 @@ export interface Offenders {
   readonly namespaces?: readonly string[] | undefined;
 }
 
-export interface OffenderContext {
+export interface FindingContext {
+  readonly node: ScanNode;
   readonly policy: Policy;
   readonly waivers: WaiverLookup;
   readonly objects: ObjectChecks | undefined;
@@ -47,7 +49,7 @@ export interface OffenderContext {
 }
 
 /** Undefined unless the outcome has a rule over objects. */
-export function viewOffenders(outcome: Outcome, context: OffenderContext): Offenders | undefined {
+export function viewOffenders(outcome: Outcome, context: FindingContext): Offenders | undefined {
   const { objects, policy, now } = context;
   if (!objects || outcome.rule === undefined || outcome.status === 'INFO') return undefined;
   const control = { ...toControlRef(outcome), manual: false };

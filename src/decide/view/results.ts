@@ -19,9 +19,12 @@ export interface Results {
   objectsSeenAt?(): number;
 }
 
+export function readClock(results: Pick<Results, 'now'>): number {
+  return results.now?.() ?? Date.now();
+}
+
 export function viewResults(results: Results, now: number): ClusterView {
-  const policy = results.policy();
-  const nodes = [...listNodeNames(results)].flatMap((name) => viewByName(name, results, policy, now) ?? []);
+  const nodes = [...listNodeNames(results)].flatMap((name) => viewByName(name, results, now) ?? []);
   return viewCluster(nodes, buildViewContext(results, now));
 }
 
@@ -43,15 +46,10 @@ export function listNodeNames({ inventory, records }: Results): Set<string> {
 }
 
 /** Undefined for a node that is gone. */
-export function viewByName(
-  name: string,
-  results: Results,
-  policy: Policy,
-  now: number,
-): NodeView | undefined {
+export function viewByName(name: string, results: Results, now: number): NodeView | undefined {
   const record = results.records.get(name);
   const node = findNode(name, record, results.inventory);
-  return node && viewNode(node, record, policy, now, results.objectsSeenAt?.());
+  return node && viewNode(node, record, results.policy(), now, results.objectsSeenAt?.());
 }
 
 export function findNode(

@@ -52,35 +52,8 @@ export class Tally {
   readonly #matches = new Map<Decision, number>();
   readonly #decided = new Map<Decision, number>();
 
-  add(view: NodeView): void {
-    this.#count(view, 1);
-  }
-
-  remove(view: NodeView): void {
-    this.#count(view, -1);
-  }
-
-  /** The results that a waiver or a review names. An offender that a waiver names counts as one. */
-  countMatches(decision: Decision): number {
-    return this.#matches.get(decision) ?? 0;
-  }
-
-  /** The results of a review that a later one has taken over. */
-  countSuperseded(review: Decision): number {
-    return this.countMatches(review) - (this.#decided.get(review) ?? 0);
-  }
-
-  controls(): ControlView[] {
-    const commonestFirst = [...this.#wordings].sort(
-      ([a, ofA], [b, ofB]) =>
-        ofB.nodes - ofA.nodes || compareText(a.remediation + a.title, b.remediation + b.title),
-    );
-    return [...groupBy(commonestFirst, ([control]) => buildControlKey(control)).values()]
-      .map(viewControl)
-      .sort((a, b) => compareControls(a.control, b.control));
-  }
-
-  #count(view: NodeView, step: 1 | -1): void {
+  /** A step of -1 takes a node out again. */
+  add(view: NodeView, step: 1 | -1 = 1): void {
     const group = view.name === clusterNodeName ? undefined : view.node.group;
     if (group !== undefined) this.states[view.state] += step;
     for (const finding of view.findings) {
@@ -101,6 +74,26 @@ export class Tally {
       if (finding.waiver ?? finding.review ?? finding.overlapping)
         for (const decision of listDecisions(finding)) addCount(this.#matches, decision, step);
     }
+  }
+
+  /** The results that a waiver or a review names. An offender that a waiver names counts as one. */
+  countMatches(decision: Decision): number {
+    return this.#matches.get(decision) ?? 0;
+  }
+
+  /** The results of a review that a later one has taken over. */
+  countSuperseded(review: Decision): number {
+    return this.countMatches(review) - (this.#decided.get(review) ?? 0);
+  }
+
+  controls(): ControlView[] {
+    const commonestFirst = [...this.#wordings].sort(
+      ([a, ofA], [b, ofB]) =>
+        ofB.nodes - ofA.nodes || compareText(a.remediation + a.title, b.remediation + b.title),
+    );
+    return [...groupBy(commonestFirst, ([control]) => buildControlKey(control)).values()]
+      .map(viewControl)
+      .sort((a, b) => compareControls(a.control, b.control));
   }
 }
 

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { parseYaml, readYamlText } from '../../core/config/yaml-file.js';
 import { getErrorCode, getErrorMessage, UsageError } from '../../core/model/errors.js';
+import { isMapping } from '../../core/model/maps.js';
 import { cut, pluralize, toOneLine } from '../../core/model/text.js';
 import { describeUnknownKey, findKey } from './waiver-schema.js';
 
@@ -124,8 +125,4 @@ function respell(entries: [string, unknown][], keys: readonly string[], complain
   const asWritten = (key: PropertyKey, depth: number): PropertyKey =>
     (depth === 0 && written.get(key)) || key;
   return [known, (path, message) => complain(path.map(asWritten), message)];
-}
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

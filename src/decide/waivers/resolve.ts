@@ -72,10 +72,8 @@ export function listReviews(
 ): Review[] {
   const rank = (review: Review): number =>
     findReviewStart(review) + leastFavourableLast.indexOf(review.verdict);
-  return selectForNode(
-    policy.reviews,
-    node,
-  )(control)
+  const inScope = selectForNode(policy.reviews, node);
+  return inScope(control)
     .filter((review) => findReviewStart(review) <= now && coversCluster(review, policy.cluster))
     .sort((a, b) => rank(b) - rank(a) || b.endsAt - a.endsAt);
 }

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
-import type { Logger } from 'pino';
+import type { Context } from '../../core/config/context.js';
 import { getErrorCode, getErrorMessage, UsageError } from '../../core/model/errors.js';
 import type { Decisions } from '../../core/model/waiver.js';
 import { readEntryText } from './entry-file.js';
@@ -22,9 +22,7 @@ export interface FollowedWaivers extends WaiverFile {
   reload(): Promise<void>;
 }
 
-export interface FollowOptions {
-  readonly signal: AbortSignal;
-  readonly log: Logger;
+export interface FollowOptions extends Pick<Context, 'signal' | 'log'> {
   /** Called when the waivers or `lastReloadOk` have changed. */
   readonly onChange: () => void;
 }

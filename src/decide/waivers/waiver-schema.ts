@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { UsageError } from '../../core/model/errors.js';
+import { checkSelector, toTransform } from '../../core/config/values.js';
 import { findGlobFault, findUnmatched } from '../../core/model/globs.js';
-import { parseSelector } from '../../core/model/selector.js';
+import { isMapping } from '../../core/model/maps.js';
 import { cut, toOneLine } from '../../core/model/text.js';
 import { ruleNames } from '../rules/rules.js';
 import { parseDay } from './expiry-date.js';
@@ -28,7 +28,7 @@ const common = {
       toSelectorText,
       text('Write it as for kubectl, like pool=a, or leave it out to mean every node', 4000),
     )
-    .transform(toTransform((selector) => (parseSelector(selector), selector)))
+    .transform(checkSelector)
     .optional(),
   groups: list('List node groups or globs, or leave it out to mean every group').optional(),
   clusters: list('List names or globs of --cluster-name, or leave it out to mean any cluster').optional(),
@@ -147,23 +147,10 @@ function describeFault(input: unknown, otherwise: string): string {
   return input === null ? 'is empty' : otherwise;
 }
 
-/** Makes a zod transform of a function that throws UsageError. */
-function toTransform<In, Out>(read: (value: In) => Out): (value: In, context: z.RefinementCtx) => Out {
-  return (value, context) => {
-    try {
-      return read(value);
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      context.addIssue({ code: 'custom', message: error.message });
-      return z.NEVER;
-    }
-  };
-}
-
 /** People also write it as a pod's `nodeSelector`, or as `matchLabels`. */
 function toSelectorText(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  const labels = Object.entries(value as Record<string, unknown>);
+  if (!isMapping(value)) return value;
+  const labels = Object.entries(value);
   if (labels.length === 1 && labels[0]?.[0] === 'matchLabels') return toSelectorText(labels[0][1]);
   return labels.every(([, label]) => typeof label === 'string')
     ? labels.map((pair) => pair.join('=')).join(',')

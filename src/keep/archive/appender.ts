@@ -40,7 +40,6 @@ const minClockTrial = 10_000;
 
 /** Puts segments at the end of the chain, and finds that end again whatever has happened to it. */
 export class Appender {
-  readonly #parts: AppenderParts;
   /** The last segment that this process wrote, and the paths of those since its checkpoint. */
   #written: ArchiveSegment | undefined;
   #paths: string[] = [];
@@ -48,16 +47,14 @@ export class Appender {
   #isAtEnd = false;
   #latest: { hash: string; traits: ClusterTraits | undefined } | undefined;
 
-  constructor(parts: AppenderParts) {
-    this.#parts = parts;
-  }
+  constructor(private readonly parts: AppenderParts) {}
 
   /** The chain's end, with what is wrong there. */
   async findEnd(): Promise<ChainEnd & { fault?: 'damaged' | 'lost' | undefined }> {
     const written = this.#written;
     const isInPlace = await this.#isInPlace();
     if (isInPlace && this.#isAtEnd) return { last: written };
-    const { last, damaged } = await readChainEnd(await listArchive(this.#parts.storage));
+    const { last, damaged } = await readChainEnd(await listArchive(this.parts.storage));
     const number = damaged ? parseNumber(damaged.path) : (last?.header.segment ?? 0);
     // A writer that has begun the archive anew since has no part in what this one remembers.
     const isOurs = written && (!last || last.header.writtenAt <= written.header.writtenAt);
@@ -73,7 +70,7 @@ export class Appender {
     span: { from: number; until: number; isRewind?: boolean },
     body: Buffer = Buffer.alloc(0),
   ): Promise<boolean> {
-    const { storage, key, clusterId, now } = this.#parts;
+    const { storage, key, clusterId, now } = this.parts;
     const iso = (time: number): string => new Date(time).toISOString();
     // Each segment begins where the last one ends, also where two writers' times overlap.
     const from = Math.max(
@@ -116,7 +113,7 @@ export class Appender {
 
   /** The cluster that last wrote its nodes here, unless the header shows that it is this one. */
   async readLatestCluster({ last }: ChainEnd): Promise<ClusterTraits | undefined> {
-    const { storage, clusterId } = this.#parts;
+    const { storage, clusterId } = this.parts;
     if (!last || last.hash === this.#written?.hash || (clusterId && last.header.cluster === clusterId))
       return undefined;
     if (this.#latest?.hash !== last.hash) {
@@ -134,8 +131,8 @@ export class Appender {
    * that is longer than all that follows, as after a jump ahead, or once it has run for as long as it would void.
    */
   async mayRewind(time: number): Promise<boolean> {
-    const listing = await listArchive(this.#parts.storage);
-    const trial = this.#parts.now() - time;
+    const listing = await listArchive(this.parts.storage);
+    const trial = this.parts.now() - time;
     let allowed = trial < minClockTrial ? -1 : trial;
     let voided = 0;
     const start = listing.days.findLastIndex((day) => day <= formatDay(time));
@@ -151,7 +148,7 @@ export class Appender {
 
   /** Whether what this process wrote since its checkpoint is still there. Later changes are of no use without it. */
   async #isInPlace(): Promise<boolean> {
-    const { storage } = this.#parts;
+    const { storage } = this.parts;
     if (!this.#written) return false;
     const { path, hash, header } = this.#written;
     const day = formatDay(header.from);

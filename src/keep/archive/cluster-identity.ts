@@ -66,14 +66,11 @@ interface JournalPlace {
 
 /** Notes the journals of a chain as it is read, and reads again only those at which the writer may have changed. */
 export class MixDetector {
-  readonly #storage: ObjectStorage;
   readonly #journals: JournalPlace[] = [];
   #previous: SegmentHeader | undefined;
   #id: string | undefined;
 
-  constructor(storage: ObjectStorage) {
-    this.#storage = storage;
-  }
+  constructor(private readonly storage: ObjectStorage) {}
 
   add({ path, header }: ArchiveSegment): void {
     const previous = this.#previous;
@@ -99,7 +96,7 @@ export class MixDetector {
       if (traits && !traits.hasNodes) continue;
       const [path = ''] = journal.paths;
       if (isInDoubt && before && traits && !before.isContinuedBy(traits)) {
-        const message = `The archive ${this.#storage.description} mixes two clusters: ${nameCluster(before)}, and from segment ${path} ${nameCluster(traits, 'another')}. Give each cluster its own archive.`;
+        const message = `The archive ${this.storage.description} mixes two clusters: ${nameCluster(before)}, and from segment ${path} ${nameCluster(traits, 'another')}. Give each cluster its own archive.`;
         mixes.push({ segment: parseNumber(path), message });
       }
       [before, isInDoubt] = [traits, false];
@@ -119,7 +116,7 @@ export class MixDetector {
   async #read({ paths }: JournalPlace): Promise<ClusterTraits> {
     const traits = new ClusterTraits();
     for (const path of paths) {
-      const segment = openSegment(path, await this.#storage.read(path));
+      const segment = openSegment(path, await this.storage.read(path));
       if (typeof segment === 'string') continue;
       [traits.id, traits.until] = [segment.header.cluster, Date.parse(segment.header.until)];
       for (const text of listLines(segment).filter((line) => line.startsWith('{"at"'))) {

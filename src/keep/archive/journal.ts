@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import type { GapCause } from '../../core/model/gap.js';
+import { setOrDelete } from '../../core/model/maps.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { createPacer } from '../../core/model/pace.js';
 import type { NodeRecord } from '../../core/model/record.js';
@@ -19,7 +20,6 @@ import {
 } from './archive-schema.js';
 import { createPatch } from './patch.js';
 import { Packer } from './shared-values.js';
-import { put } from './state.js';
 
 export interface JournalSource {
   readonly results: Results;
@@ -70,17 +70,13 @@ export class Journal {
   #queue = Promise.resolve();
   #text = '';
   #chunks: Buffer[] = [];
-  #open: Draft;
+  open: Draft;
 
   constructor(source: JournalSource, now: number, cause: GapCause) {
     this.#source = source;
     const journal = randomBytes(6).toString('hex');
-    this.#open = this.#createDraft({ journal, part: 0, cause }, now);
+    this.open = this.#createDraft({ journal, part: 0, cause }, now);
     this.noticeAll(now);
-  }
-
-  get open(): Readonly<Draft> {
-    return this.#open;
   }
 
   noticeAll(now: number): void {
@@ -106,9 +102,9 @@ export class Journal {
     const [node, record] = [inventory.nodes.get(name), records.get(name)];
     const before = this.#noticed.get(name);
     if (node === before?.node && record === before?.record) return;
-    put(this.#noticed, name, (node ?? record) && { node, record });
+    setOrDelete(this.#noticed, name, (node ?? record) && { node, record });
     const isNewRecord = record !== before?.record;
-    if (record && isNewRecord) this.#source.onNoted(record, this.#open.receipt);
+    if (record && isNewRecord) this.#source.onNoted(record, this.open.receipt);
     // A checkpoint must not hold every node's evidence at once, so each read waits for its turn.
     // `_cluster`'s does not: another process may replace its evidence within the same run.
     const turn = isOneOfMany && name !== clusterNodeName ? this.#queue : undefined;
@@ -122,17 +118,17 @@ export class Journal {
         evidence,
       };
       const packed = this.#packer.pack((node ?? record) && entry) as NodeEntry | undefined;
-      put(this.#written, name, packed);
+      setOrDelete(this.#written, name, packed);
       return createPatch(written, packed);
     });
   }
 
   /** Ends the open draft, and opens the next. */
   cut(until: number): Draft {
-    const draft = this.#open;
+    const draft = this.open;
     draft.until = Math.max(draft.until, until);
     draft.ready = this.#queue = this.#queue.then(() => this.#compress());
-    this.#open = this.#createDraft({ ...draft, part: draft.part + 1 }, draft.until);
+    this.open = this.#createDraft({ ...draft, part: draft.part + 1 }, draft.until);
     return draft;
   }
 
@@ -143,8 +139,8 @@ export class Journal {
   }
 
   #amend(now: number, node: string | undefined, findPatch: () => unknown): void {
-    const at = (this.#open.until = Math.max(this.#open.until, Math.floor(now)));
-    this.#open.changeCount++;
+    const at = (this.open.until = Math.max(this.open.until, Math.floor(now)));
+    this.open.changeCount++;
     this.#queue = this.#queue.then(async () => {
       const patch = await findPatch();
       if (patch !== undefined) this.#write(JSON.stringify({ at, node, patch } satisfies PatchLine));

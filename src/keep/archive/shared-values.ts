@@ -23,7 +23,6 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 const maxRemembered = 4_000_000;
 
 export class Packer {
-  readonly #write: (line: string) => void;
   readonly #byText = new LRUCache<string, Reference>({
     maxSize: maxRemembered,
     sizeCalculation: (_, text) => text.length + 100,
@@ -31,9 +30,7 @@ export class Packer {
   readonly #byIdentity = new WeakMap<object, Reference>();
   #count = 0;
 
-  constructor(write: (line: string) => void) {
-    this.#write = write;
-  }
+  constructor(private readonly write: (line: string) => void) {}
 
   /** The value, with a reference in place of each list. What those stand for is written first. */
   pack(value: unknown): unknown {
@@ -59,7 +56,7 @@ export class Packer {
     let reference = this.#byText.get(text);
     if (reference) return reference;
     this.#byText.set(text, (reference = { $: this.#count++ }));
-    this.#write(`{"id":${reference.$},${text}}`);
+    this.write(`{"id":${reference.$},${text}}`);
     return reference;
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { buildControlKey } from '../../core/model/control.js';
 import type { Episode } from '../../core/model/history.js';
+import { setOrDelete } from '../../core/model/maps.js';
 import type { Inventory, ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import type { ReadEvidence } from '../../core/model/result.js';
@@ -74,7 +75,7 @@ export class ArchivedState implements Results {
     const before = this.#entries.get(line.node);
     if (!this.#outdated.has(line.node)) this.#outdated.set(line.node, before);
     const after = applyPatch(before, line.patch, this.#values.resolve) as NodeEntry | undefined;
-    put(this.#entries, line.node, after);
+    setOrDelete(this.#entries, line.node, after);
   }
 
   /** Put off until someone asks, because `report --at` needs only the last of a day's states. */
@@ -82,15 +83,11 @@ export class ArchivedState implements Results {
     if (this.#outdated.size === 0) return;
     for (const [name, before] of this.#outdated) {
       const { node, record } = this.#entries.get(name) ?? {};
-      if (node !== before?.node) put(this.#nodes, name, node ? compiledNodeSchema.parse(node) : undefined);
+      if (node !== before?.node)
+        setOrDelete(this.#nodes, name, node ? compiledNodeSchema.parse(node) : undefined);
       if (record !== before?.record)
-        put(this.#records, name, record ? compiledRecordSchema.parse(record) : undefined);
+        setOrDelete(this.#records, name, record ? compiledRecordSchema.parse(record) : undefined);
     }
     this.#outdated.clear();
   }
-}
-
-export function put<Value>(map: Map<string, Value>, name: string, value: Value | undefined): void {
-  if (value === undefined) map.delete(name);
-  else map.set(name, value);
 }

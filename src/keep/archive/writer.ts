@@ -17,7 +17,6 @@ interface WriterParts extends Omit<JournalSource, 'onNoted'>, AppenderParts {
 
 /** Holds what happens, in drafts, until they are in the archive. Only `write` waits for anything. */
 export class ArchiveWriter {
-  readonly #parts: WriterParts;
   readonly #appender: Appender;
   readonly #receipts = new WeakMap<NodeRecord, Receipt>();
   #journal: Journal | undefined;
@@ -27,8 +26,7 @@ export class ArchiveWriter {
   /** The latest break that this writer came upon. */
   broken: { readonly cause: BreakCause | 'other_cluster'; readonly at: number } | undefined;
 
-  constructor(parts: WriterParts) {
-    this.#parts = parts;
+  constructor(private readonly parts: WriterParts) {
     this.#appender = new Appender(parts);
   }
 
@@ -46,7 +44,7 @@ export class ArchiveWriter {
 
   /** Begins to take notes, or goes on. Call it often: it also keeps what is held within bounds. */
   watch(): void {
-    const { now, log, maxPendingBytes = 32 * 1024 * 1024 } = this.#parts;
+    const { now, log, maxPendingBytes = 32 * 1024 * 1024 } = this.parts;
     if (!this.#journal) {
       if (this.#gapCause !== 'overflow' || this.#drafts.length === 0) this.#begin(now());
       return;
@@ -60,18 +58,18 @@ export class ArchiveWriter {
 
   /** With no name, only the settings are checked for a change. */
   notice(name?: string): void {
-    const now = this.#parts.now();
+    const now = this.parts.now();
     if (name === undefined) this.#journal?.noticeSettings(now);
     else this.#journal?.noticeNode(name, now);
   }
 
   noticeAll(): void {
-    this.#journal?.noticeAll(this.#parts.now());
+    this.#journal?.noticeAll(this.parts.now());
   }
 
   /** Makes a draft of all that has happened. A new day begins with a checkpoint. */
   cut(): void {
-    const draft = this.#journal?.cut(Math.floor(this.#parts.now()));
+    const draft = this.#journal?.cut(Math.floor(this.parts.now()));
     if (!draft) return;
     this.#drafts.push(draft);
     if (formatDay(draft.until) !== formatDay(draft.from)) this.#begin(draft.until);
@@ -90,7 +88,7 @@ export class ArchiveWriter {
     for (let draft = this.#drafts[0]; draft; draft = this.#drafts[0]) {
       await draft.ready;
       // The clock has stepped back since. Once its journal is closed, it goes, or it would undo a rewind.
-      if (draft.part === 0 && draft.from > this.#parts.now() + maxClockStep) {
+      if (draft.part === 0 && draft.from > this.parts.now() + maxClockStep) {
         if (this.#journal?.open.journal === draft.journal) return;
         this.#drop(draft);
         continue;
@@ -113,7 +111,7 @@ export class ArchiveWriter {
   async #append(draft: Draft, end: ChainEnd): Promise<void> {
     const { journal, part, from } = draft;
     const last = end.last?.header;
-    if (part === 0 && last?.signature && !this.#parts.key) draft.cause = 'unsigned';
+    if (part === 0 && last?.signature && !this.parts.key) draft.cause = 'unsigned';
     const { cause } = draft;
     const isOwed = part === 0 && isBreakCause(cause) && last?.cause !== cause;
     if (last && (isOwed || from > Date.parse(last.until))) {
@@ -127,17 +125,17 @@ export class ArchiveWriter {
 
   /** Changes are of no use without the segments before them, so the writer goes on from a checkpoint. */
   async #recordFault(draft: Draft, end: ChainEnd, cause: BreakCause): Promise<void> {
-    if (draft.part > 0 && this.#drop(draft)) this.#begin(this.#parts.now());
+    if (draft.part > 0 && this.#drop(draft)) this.#begin(this.parts.now());
     const { from } = this.#drafts[0] ?? this.#journal?.open ?? draft;
     if (await this.#appender.appendGap(end, cause, from)) this.#alert(cause);
   }
 
   #isAhead(last: ArchiveSegment | undefined): boolean {
-    return last !== undefined && Date.parse(last.header.until) > this.#parts.now() + maxClockStep;
+    return last !== undefined && Date.parse(last.header.until) > this.parts.now() + maxClockStep;
   }
 
   async #rewind(draft: Draft, end: ChainEnd): Promise<void> {
-    const { storage, now } = this.#parts;
+    const { storage, now } = this.parts;
     const until = Math.min(draft.from, now());
     draft.cause = 'clock';
     if (!(await this.#appender.mayRewind(until))) {
@@ -150,7 +148,7 @@ export class ArchiveWriter {
   }
 
   async #refuseOtherCluster(end: ChainEnd): Promise<void> {
-    const { storage, results, clusterId, now } = this.#parts;
+    const { storage, results, clusterId, now } = this.parts;
     const theirs = await this.#appender.readLatestCluster(end);
     if (!theirs) return;
     const ours = Object.assign(new ClusterTraits(), { name: results.policy().cluster, id: clusterId });
@@ -173,7 +171,7 @@ export class ArchiveWriter {
   }
 
   #alert(cause: BreakCause): void {
-    const { storage, log, now } = this.#parts;
+    const { storage, log, now } = this.parts;
     this.broken = { cause, at: now() };
     log.error(
       { cause },
@@ -183,14 +181,14 @@ export class ArchiveWriter {
 
   #begin(now: number): void {
     const onNoted = (record: NodeRecord, receipt: Receipt): void => void this.#receipts.set(record, receipt);
-    this.#journal = new Journal({ ...this.#parts, onNoted }, Math.floor(now), this.#gapCause);
+    this.#journal = new Journal({ ...this.parts, onNoted }, Math.floor(now), this.#gapCause);
     this.#gapCause = 'not_running';
   }
 
   #finish({ receipt }: Draft): void {
     receipt.isWritten = true;
     this.#drafts.shift();
-    this.writtenAt = this.#parts.now();
+    this.writtenAt = this.parts.now();
   }
 
   /** A former leader's checkpoint must not displace what its successor has written since. */
@@ -200,7 +198,7 @@ export class ArchiveWriter {
   }
 
   #giveWay(draft: Draft): void {
-    const { log, storage, now } = this.#parts;
+    const { log, storage, now } = this.parts;
     log.warn(
       `Another exporter has written to ${storage.description}. If this goes on, give each its own archive.`,
     );

@@ -10,12 +10,7 @@ import { groupBy, memoize } from '../../core/model/maps.js';
 import type { ScanNode } from '../../core/model/node.js';
 import type { Change, ControlRef, Scan } from '../../core/model/record.js';
 import type { Outcome } from '../../core/model/result.js';
-import {
-  findCounterpart,
-  findCounterpartResult,
-  toControlRef,
-  type Counterpart,
-} from '../../core/model/same-control.js';
+import { findCounterpart, toControlRef, type Counterpart } from '../../core/model/same-control.js';
 import { isFailing } from '../../core/model/status.js';
 import type { RecordedNode } from '../../decide/episodes/cohorts.js';
 import { isComparable, listSight, type Sight } from '../../decide/verdicts/sight.js';
@@ -51,7 +46,8 @@ export function compareWithGroup(
   const spreading = among((episode) => groups.has(episode.group) && isRecent(episode));
   // A waiver of another group's failure does not excuse this group.
   const usual = among(({ group, regressed, waiver }) => groups.has(group) && !regressed && !waiver);
-  const passed = findCounterpartResult(models.flatMap((model) => model.passed));
+  const passedBefore = models.flatMap((model) => model.passed);
+  const passed = findCounterpart(passedBefore, (control) => control);
 
   // The first node of a bad image must not excuse the second, nor the loss of the last good one.
   const regresses = (control: ControlRef): boolean => {

@@ -13,7 +13,6 @@ import type {
 import type { Outcome } from '../../core/model/result.js';
 import {
   findCounterpart,
-  findCounterpartResult,
   indexOutcomes,
   toControlRef,
   type Counterpart,
@@ -196,7 +195,7 @@ export function noteWaivers(change: Change, context: WaiverContext): Change {
 
 /** The waivers that would cover a result under the benchmark before, where none covers it now. */
 function listLapsedWaivers({ waivers, before, after, objects }: WaiverContext): string[] {
-  const findEarlier = findCounterpartResult(before);
+  const findEarlier = findCounterpart(before, (control) => control);
   const lapsed = after.flatMap((outcome) => {
     const [control, earlier] = [toControlRef(outcome), findEarlier(toControlRef(outcome))];
     if (!earlier || !isWaivable(outcome.status, control)) return [];

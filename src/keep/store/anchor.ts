@@ -1,12 +1,11 @@
+import type { V1ConfigMap } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
-import { hasStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
+import { unlessStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
 import { configMaps } from '../../core/kube/collections.js';
 import { ExpectedError, getErrorMessage, UsageError } from '../../core/model/errors.js';
 import { anchorLabel, anchorName, productName } from '../../core/model/names.js';
 
-interface AnchorMap extends KubeObject {
-  data?: Record<string, string>;
-}
+type AnchorMap = KubeObject & Pick<V1ConfigMap, 'data'>;
 
 const settingsKey = 'settings.json';
 const ownerAnnotation = `${productName}/settings-owner`;
@@ -14,18 +13,17 @@ const publishRetryPause = 15_000;
 
 /** The ConfigMap that owns a cluster store's records, and tells command lines the daemon's settings. */
 export class Anchor {
-  readonly namespace: string;
-  readonly cronjob: string;
-  readonly #api: KubeApi;
   #object: AnchorMap | undefined;
   /** Once one has been seen, its absence is an uninstall, which must leave nothing behind. */
   #hasExisted: boolean;
   #publishAfter = 0;
 
-  constructor(api: KubeApi, namespace: string, cronjob: string, object?: AnchorMap) {
-    this.#api = api;
-    this.namespace = namespace;
-    this.cronjob = cronjob;
+  constructor(
+    private readonly api: KubeApi,
+    readonly namespace: string,
+    readonly cronjob: string,
+    object?: AnchorMap,
+  ) {
     this.#object = object;
     this.#hasExisted = object !== undefined;
   }
@@ -77,7 +75,7 @@ export class Anchor {
   }
 
   follow(signal: AbortSignal): void {
-    this.#api.inform<AnchorMap, AnchorMap>(configMaps(this.namespace), {
+    this.api.inform<AnchorMap, AnchorMap>(configMaps(this.namespace), {
       fieldSelector: `metadata.name=${anchorName(this.cronjob)}`,
       signal,
       keep: (object) => object,
@@ -92,7 +90,7 @@ export class Anchor {
     try {
       await this.uid();
       this.#see(
-        await this.#api.patch(configMaps(this.namespace), anchorName(this.cronjob), {
+        await this.api.patch(configMaps(this.namespace), anchorName(this.cronjob), {
           metadata: { annotations: { [ownerAnnotation]: owner } },
           data: { [settingsKey]: settings },
         }),
@@ -110,15 +108,8 @@ export class Anchor {
 
   async #create(): Promise<AnchorMap | undefined> {
     const metadata = { name: anchorName(this.cronjob), labels: { [anchorLabel]: this.cronjob } };
-    try {
-      return await this.#api.create(configMaps(this.namespace), {
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata,
-      });
-    } catch (error) {
-      if (!hasStatus(error, 409)) throw error;
-      return this.#api.get(configMaps(this.namespace), metadata.name);
-    }
+    const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata };
+    const created = await unlessStatus(this.api.create<AnchorMap>(configMaps(this.namespace), object), 409);
+    return created ?? this.api.get(configMaps(this.namespace), metadata.name);
   }
 }

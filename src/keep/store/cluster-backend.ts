@@ -1,18 +1,17 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import type { V1ConfigMap } from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import { hasStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
+import { unlessStatus, type KubeApi, type KubeObject } from '../../core/kube/api.js';
 import { configMaps } from '../../core/kube/collections.js';
-import { ExpectedError } from '../../core/model/errors.js';
+import { ExpectedError, tryParse } from '../../core/model/errors.js';
 import { memoize } from '../../core/model/maps.js';
 import { anchorName, productName, recordLabel } from '../../core/model/names.js';
 import type { Anchor } from './anchor.js';
 import { historyKey, type Backend, type Replacement } from './backend.js';
 import type { RecordDocument } from './record-format.js';
 
-interface RecordMap extends KubeObject {
-  binaryData?: Record<string, string>;
-}
+type RecordMap = KubeObject & Pick<V1ConfigMap, 'binaryData'>;
 
 const historyLabel = `${productName}/history`;
 const headKey = 'record.jsonl.gz';
@@ -49,13 +48,10 @@ export function createClusterBackend(api: KubeApi, anchor: Anchor, log: Logger):
       },
       binaryData: { [headKey]: pack(next.head), [evidenceKey]: pack(next.evidence) },
     };
-    try {
-      await (current ? api.replace(collection, object) : api.create(collection, object));
-      return true;
-    } catch (error) {
-      if (hasStatus(error, 409) || (current && hasStatus(error, 404))) return false;
-      throw error;
-    }
+    const written = current
+      ? unlessStatus(api.replace(collection, object), 404, 409)
+      : unlessStatus(api.create(collection, object), 409);
+    return (await written) !== undefined;
   }
 
   async function loadLabelled(
@@ -164,9 +160,6 @@ function pack(bytes: Buffer): string {
 function unpack(packed = ''): Buffer {
   // With room for the whole, zlib has no chunks to copy together.
   const chunkSize = Math.min(readTrailer(packed).length, maxUnpackedSize) + constants.Z_MIN_CHUNK;
-  try {
-    return gunzipSync(Buffer.from(packed, 'base64'), { chunkSize, maxOutputLength: maxUnpackedSize });
-  } catch {
-    return Buffer.alloc(0);
-  }
+  const options = { chunkSize, maxOutputLength: maxUnpackedSize };
+  return tryParse(() => gunzipSync(Buffer.from(packed, 'base64'), options)) ?? Buffer.alloc(0);
 }

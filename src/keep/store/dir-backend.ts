@@ -97,9 +97,6 @@ async function lockPatiently(path: string): Promise<() => Promise<void>> {
 }
 
 async function removeIfAbandoned(path: string): Promise<void> {
-  const age = await stat(path).then(
-    ({ mtimeMs }) => Date.now() - mtimeMs,
-    () => 0,
-  );
-  if (age > 60_000) await rm(path, { force: true }).catch(() => {});
+  const file = await stat(path).catch(() => undefined);
+  if (file && Date.now() - file.mtimeMs > 60_000) await rm(path, { force: true }).catch(() => {});
 }

@@ -4,8 +4,7 @@ import type { NodeRecord } from '../../core/model/record.js';
 import type { Outcome } from '../../core/model/result.js';
 import { formatNumber } from '../../core/model/text.js';
 import type { Backend } from './backend.js';
-import { shedEvidence } from './evidence-lines.js';
-import { encodeRecord, type RecordDocument } from './record-format.js';
+import { encodeRecord, shedEvidence, type RecordDocument } from './record-format.js';
 
 const sheddingSteps = [2048, 256, 0];
 

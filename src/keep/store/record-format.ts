@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { pickRecipe, type Recipe } from '../../core/model/attempt.js';
-import type { Control } from '../../core/model/control.js';
+import type { Control, ControlId } from '../../core/model/control.js';
+import { tryParse } from '../../core/model/errors.js';
 import type { NodeRecord, Scan } from '../../core/model/record.js';
-import type { Outcome } from '../../core/model/result.js';
+import { noEvidence, type Evidence, type Outcome, type Result } from '../../core/model/result.js';
+import { cut } from '../../core/model/text.js';
 import type { Catalog } from './catalog.js';
 import {
   controlSchema,
@@ -159,4 +161,40 @@ function encodeVerdicts(outcomes: readonly Outcome[]): Record<number, Partial<Ou
 
 function hashText(controls: string | Buffer): string {
   return createHash('sha256').update(controls).digest('base64url').slice(0, 22);
+}
+
+/** A line is the three texts that name a control, and the four of its evidence. */
+export function encodeEvidence(results: readonly Result[]): Buffer {
+  const toLine = ({ control, evidence: { actual, expected, reason, audit } }: Result): string =>
+    `${formatOpening(control)}${JSON.stringify([actual, expected, reason, audit]).slice(1)}\n`;
+  return Buffer.from(results.map(toLine).join(''));
+}
+
+/** Parses only the lines that are asked for. */
+export function openEvidence(lines: Buffer): (control: Control) => Evidence {
+  // Readers mostly go in the stored order, so the search starts where the last one ended.
+  let position = 0;
+  return (control) => {
+    const opening = formatOpening(control);
+    const ahead = lines.indexOf(opening, position);
+    const start = ahead === -1 ? lines.indexOf(opening) : ahead;
+    if (start === -1) return noEvidence;
+    position = lines.indexOf('\n', start);
+    const line = tryParse(() => (JSON.parse(lines.toString('utf8', start, position)) as string[]).slice(3));
+    const [actual = '', expected = '', reason = '', audit = ''] = line ?? [];
+    return line ? { actual, expected, reason, audit } : noEvidence;
+  };
+}
+
+/** Cuts each text to `length`, and drops all at 0. */
+export function shedEvidence(lines: Buffer, length: number): Buffer {
+  const kept = length === 0 ? [] : lines.toString().split('\n').filter(Boolean);
+  const shorten = (line: string): string[] =>
+    (JSON.parse(line) as string[]).map((text, index) => (index < 3 ? text : cut(text, length)));
+  return Buffer.from(kept.map((line) => `${JSON.stringify(shorten(line))}\n`).join(''));
+}
+
+/** Cannot occur within a text, where quotes are escaped. */
+function formatOpening({ benchmark, target, id }: ControlId): string {
+  return `${JSON.stringify([benchmark, target, id]).slice(0, -1)},`;
 }

@@ -12,13 +12,14 @@ import type { NodeRecord, Update } from '../../core/model/record.js';
 import { replacedEvidence, type Evidence, type Outcome, type ReadEvidence } from '../../core/model/result.js';
 import { historyKey, recordKey, type Backend } from './backend.js';
 import { Catalog } from './catalog.js';
-import { encodeEvidence, openEvidence } from './evidence-lines.js';
 import { HistoryKeeper, type HistoryState } from './history-keeper.js';
 import { ControlCensus, tooLargeToStore, truncateToFit } from './limits.js';
 import {
   decodeRecord,
+  encodeEvidence,
   encodeRecord,
   findCrc,
+  openEvidence,
   type RecordDocument,
   type Unreadable,
 } from './record-format.js';
@@ -51,14 +52,12 @@ const noLines = Buffer.alloc(0);
 /** Every node's record, as summaries in memory, with the evidence left in the backend until it is asked for. */
 export class Store {
   readonly description: string;
-  readonly #backend: Backend;
-  readonly #log: Logger;
-  readonly #now: Clock;
   readonly #keeper: HistoryKeeper;
   #lastOfCluster: { digest: string; record: NodeRecord | Unreadable } | undefined;
   readonly #catalog = new Catalog();
   readonly #census = new ControlCensus();
   readonly #records = new Map<string, NodeRecord>();
+  readonly records: ReadonlyMap<string, NodeRecord> = this.#records;
   /** What is served. This and the next four are by a record's key. */
   readonly #entries = new Map<string, Entry>();
   readonly #pending = new Map<string, Pending>();
@@ -71,18 +70,15 @@ export class Store {
   #protection: { inventory: Inventory; isLeading(): boolean } | undefined;
   #writeError: string | undefined;
 
-  constructor(backend: Backend, log: Logger, now: Clock = Date.now) {
+  constructor(
+    private readonly backend: Backend,
+    private readonly log: Logger,
+    private readonly now: Clock = Date.now,
+  ) {
     this.description = backend.description;
-    this.#backend = backend;
-    this.#log = log;
-    this.#now = now;
     const onWriteError = (error: unknown): void => this.#noteWriteError(error);
     const onChange = (): void => this.#notify(historyName);
     this.#keeper = new HistoryKeeper({ backend, log, now, onWriteError, onChange });
-  }
-
-  get records(): ReadonlyMap<string, NodeRecord> {
-    return this.#records;
   }
 
   get history(): History {
@@ -106,7 +102,7 @@ export class Store {
 
   /** With `follow`, it goes on to see what other processes write. */
   load({ follow, signal }: { follow: boolean; signal: AbortSignal }): Promise<void> {
-    return this.#backend.load(
+    return this.backend.load(
       (key, document) => (key === historyKey ? this.#keeper.observe(document) : this.#observe(key, document)),
       follow,
       signal,
@@ -116,8 +112,8 @@ export class Store {
   /** Reads the store itself. Where that fails, what is known has to do. */
   async refresh(node: string): Promise<NodeRecord | undefined> {
     const key = recordKey(node);
-    await this.#withLock(key, async () => this.#observe(key, await this.#backend.read(key))).catch(
-      (error: unknown) => this.#log.debug({ node }, `Cannot read the record: ${getErrorMessage(error)}`),
+    await this.#withLock(key, async () => this.#observe(key, await this.backend.read(key))).catch(
+      (error: unknown) => this.log.debug({ node }, `Cannot read the record: ${getErrorMessage(error)}`),
     );
     return this.#records.get(node);
   }
@@ -151,7 +147,7 @@ export class Store {
       let saved: RecordDocument | undefined;
       let why: Pending = 'unwritable';
       try {
-        await this.#backend.modify(key, async (document) => {
+        await this.backend.modify(key, async (document) => {
           const pace = createPacer();
           const stored = this.#open(key, document);
           const current = this.#findLatest(key, stored, document !== undefined);
@@ -161,7 +157,7 @@ export class Store {
             saved = next === stored ? document : undefined;
             if (!next || saved || this.#newerKeys.has(key)) break;
             await pace();
-            saved = truncateToFit(next.record, next.evidence() ?? noLines, this.#backend);
+            saved = truncateToFit(next.record, next.evidence() ?? noLines, this.backend);
             await pace();
             if (!saved) continue;
             if (key === clusterKey)
@@ -170,7 +166,7 @@ export class Store {
           }
           return undefined;
         });
-        if (next && !saved && !this.#newerKeys.has(key)) this.#log.warn({ node }, tooLargeToStore);
+        if (next && !saved && !this.#newerKeys.has(key)) this.log.warn({ node }, tooLargeToStore);
       } catch (error) {
         next ??= this.#apply(transition, this.#entries.get(key));
         [saved, why] = [undefined, this.#pending.get(key) === 'lost' ? 'lost' : 'unsaved'];
@@ -215,7 +211,7 @@ export class Store {
       this.#releaseEvidence(key);
       // In a store that cannot be written, the removal would fail for ever.
       if (this.#pending.has(key) && this.#records.get(node)?.uid === uid) this.#forget(key);
-      await this.#backend.modify(key, (document) =>
+      await this.backend.modify(key, (document) =>
         this.#open(key, document)?.record.uid === uid ? 'remove' : undefined,
       );
       if (this.#records.get(node)?.uid === uid) this.#forget(key);
@@ -231,8 +227,8 @@ export class Store {
       return this.#isProtected(served) ? this.#serveFromMemory(key, served, 'lost') : this.#forget(key);
     }
     const known = served?.record;
-    const isAhead = why !== undefined && why !== 'lost' && known && !isOlder(known, record, this.#now());
-    if (isAhead || (known && isOlder(record, known, this.#now()))) return;
+    const isAhead = why !== undefined && why !== 'lost' && known && !isOlder(known, record, this.now());
+    if (isAhead || (known && isOlder(record, known, this.now()))) return;
     this.#serveStored(key, record, document);
   }
 
@@ -243,10 +239,10 @@ export class Store {
     if (typeof record === 'object' && recordKey(record.node) === key)
       return { record, evidence: () => document.evidence };
     if (record !== 'newer') {
-      this.#log.warn(`Record ${key} in ${this.description} is damaged. Its node's next scan replaces it.`);
+      this.log.warn(`Record ${key} in ${this.description} is damaged. Its node's next scan replaces it.`);
     } else if (!this.#newerKeys.has(key)) {
       this.#newerKeys.add(key);
-      this.#log.warn(
+      this.log.warn(
         `Record ${key} in ${this.description} is of a newer format, and is left untouched. Upgrade to read it.`,
       );
     }
@@ -266,7 +262,7 @@ export class Store {
   #findLatest(key: string, stored: Entry | undefined, hasBytes: boolean): Entry | undefined {
     const served = this.#entries.get(key);
     if (served && this.#pending.has(key))
-      return stored && isOlder(served.record, stored.record, this.#now()) ? stored : served;
+      return stored && isOlder(served.record, stored.record, this.now()) ? stored : served;
     return stored ?? (hasBytes || this.#isProtected(served) ? served : undefined);
   }
 
@@ -300,7 +296,7 @@ export class Store {
 
   #noteWriteError(error: unknown): void {
     const message = `Cannot write to ${this.description}: ${getErrorMessage(error)}`;
-    if (!this.#writeError) this.#log.warn(`${message} Results are held in memory until it can be written.`);
+    if (!this.#writeError) this.log.warn(`${message} Results are held in memory until it can be written.`);
     this.#writeError = message;
   }
 
@@ -316,7 +312,7 @@ export class Store {
 
   #serveStored(key: string, record: NodeRecord, document: RecordDocument): void {
     this.#pending.delete(key);
-    this.#serve(key, record, this.#backend.holdEvidence(key, document));
+    this.#serve(key, record, this.backend.holdEvidence(key, document));
   }
 
   #serveFromMemory(key: string, { record, evidence }: Entry, why: Pending): void {

@@ -1,10 +1,10 @@
 // The real API server judges the rules. The tests share a cluster, and run in order.
 import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
+import type { V1PodSpec } from '@kubernetes/client-node';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import pMap from 'p-map';
-import type { PodSpec } from '../../../src/decide/rules/pod-spec.js';
 import { stockRoles } from '../../../src/decide/verdicts/objects/stock-rbac.js';
 import { programPath } from '../../../tools/sandbox/programs.js';
 import { findOffenders, object } from '../../decide/verdicts/objects/cluster.js';
@@ -259,10 +259,10 @@ async function isAllowed(
 function admit(namespace: string, spec: object) {
   const { server, ca, token } = sandbox.apiServer.credentials;
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  return new Promise<{ spec: PodSpec; warnings: string }>((resolve, reject) => {
+  return new Promise<{ spec: V1PodSpec; warnings: string }>((resolve, reject) => {
     const url = `${server}/api/v1/namespaces/${namespace}/pods?dryRun=All`;
     request(url, { method: 'POST', ca, headers }, async (response) => {
-      const body = (await json(response)) as { spec: PodSpec; message: string };
+      const body = (await json(response)) as { spec: V1PodSpec; message: string };
       if (response.statusCode === 201) resolve({ spec: body.spec, warnings: response.headers.warning ?? '' });
       else reject(new Error(body.message));
     })

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { nodes } from '../../../src/core/kube/collections.js';
-import { createServerClock } from '../../../src/core/kube/server-clock.js';
+import { ServerClock } from '../../../src/core/kube/server-clock.js';
 import { mockApi } from './mock-server.js';
 
 const noon = Date.UTC(2026, 0, 1, 12);
@@ -8,7 +8,7 @@ const hour = 3_600_000;
 
 function world(ahead) {
   const state = { ahead, elapsed: 0 };
-  const clock = createServerClock(
+  const clock = new ServerClock(
     () => noon + state.elapsed + state.ahead,
     () => state.elapsed,
   );

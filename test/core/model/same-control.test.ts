@@ -1,5 +1,5 @@
 import test from 'ava';
-import { findCounterpartResult } from '../../../src/core/model/same-control.js';
+import { findCounterpart } from '../../../src/core/model/same-control.js';
 
 const ref = (benchmark, id, title, more = {}) => ({
   benchmark,
@@ -15,7 +15,7 @@ const old = [
   ref('cis-1', '1.3.2', 'Turn profiling off'),
   ref('cis-1', '1.4.1', 'No anonymous flag', { rule: 'anonymous' }),
 ];
-const find = (...control) => findCounterpartResult(old)(ref(...control))?.id;
+const find = (...control) => findCounterpart(old, (one) => one)(ref(...control))?.id;
 
 test('within a benchmark a control is its id, whatever its title', (t) => {
   t.is(find('cis-1', '1.1.1', 'Reworded'), '1.1.1');

@@ -3,7 +3,7 @@ import type { NodeRecord } from '../../../src/core/model/record.js';
 import { noEvidence, type Result } from '../../../src/core/model/result.js';
 import type { ObjectRule } from '../../../src/decide/rules/rule.js';
 import { findRule } from '../../../src/decide/rules/rules.js';
-import { leaveToObjects } from '../../../src/decide/verdicts/objects/left-to-objects.js';
+import { leaveToObjects } from '../../../src/decide/verdicts/objects/decide.js';
 import { createViolation, type Violation } from '../../../src/decide/verdicts/objects/violation.js';
 import {
   applyChecks,

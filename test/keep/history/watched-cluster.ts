@@ -6,6 +6,7 @@ import { viewNode } from '../../../src/decide/view/node-view.js';
 import { createWaiverLookup } from '../../../src/decide/waivers/resolve.js';
 import { applyChecks, updateChecks } from '../../../src/keep/history/objects.js';
 import { offenderFamilies } from '../../../src/show/metrics/offender-families.js';
+import { deleteObject } from '../../decide/verdicts/objects/cluster.js';
 import { decisions } from '../../decide/view/decided.js';
 import { good, noon, policy, recordAfter } from '../store/runs.js';
 
@@ -60,7 +61,7 @@ export class WatchedCluster {
   }
 
   delete(...objects) {
-    for (const one of objects) this.cache.delete(one);
+    for (const one of objects) deleteObject(this.cache, one);
     return this;
   }
 

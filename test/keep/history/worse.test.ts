@@ -1,8 +1,7 @@
 import test from 'ava';
 import { reduceEpisodes } from '../../../src/decide/episodes/reducer.js';
 import { Catalog } from '../../../src/keep/store/catalog.js';
-import { encodeEvidence } from '../../../src/keep/store/evidence-lines.js';
-import { decodeRecord, encodeRecord } from '../../../src/keep/store/record-format.js';
+import { decodeRecord, encodeEvidence, encodeRecord } from '../../../src/keep/store/record-format.js';
 import { container, object, ownedBy, privileged, workload } from '../../decide/verdicts/objects/cluster.js';
 import { hour, WatchedCluster } from './watched-cluster.js';
 

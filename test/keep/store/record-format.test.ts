@@ -4,9 +4,13 @@ import fc from 'fast-check';
 import { recordKey } from '../../../src/keep/store/backend.js';
 import { Catalog } from '../../../src/keep/store/catalog.js';
 import { createDirBackend } from '../../../src/keep/store/dir-backend.js';
-import { encodeEvidence, openEvidence } from '../../../src/keep/store/evidence-lines.js';
 import { decodeHistory, encodeHistory } from '../../../src/keep/store/history-format.js';
-import { decodeRecord, encodeRecord } from '../../../src/keep/store/record-format.js';
+import {
+  decodeRecord,
+  encodeEvidence,
+  encodeRecord,
+  openEvidence,
+} from '../../../src/keep/store/record-format.js';
 import { Store } from '../../../src/keep/store/store.js';
 import { tempFolder } from '../../support/temp.js';
 import { control, good, noon, quiet, recordAfter, results } from './runs.js';

@@ -1,7 +1,7 @@
 import { getOrInsert, groupBy, memoize } from '../../../core/model/maps.js';
 import { programs } from '../../rules/facts.js';
-import { showsError } from '../audit-errors.js';
-import type { ScannerEntry } from '../entry.js';
+import { anyError } from '../audit-errors.js';
+import type { ScannerEntry } from '../source.js';
 
 /** What kube-bench's audits have printed of the node's processes. */
 export interface SeenProcesses {
@@ -34,7 +34,7 @@ export const findProcesses = memoize((run: readonly ScannerEntry[]): SeenProcess
 
   for (const [actual, [{ audit }]] of groupBy(printed, (evidence) => evidence.actual)) {
     const [, withArgsFile] = argsFile.exec(audit.trim()) ?? [];
-    if (withArgsFile && !showsError(actual))
+    if (withArgsFile && !anyError.test(actual))
       add(withArgsFile, actual.replace(/^\s*#.*/gm, '').replaceAll('"', ''));
     if (!/\bps\b|journalctl|cmdline|pgrep/.test(audit)) continue;
     for (const line of actual.split('\n')) {

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { findSubject } from '../../../core/model/decisive-lines.js';
+import { tryParse } from '../../../core/model/errors.js';
 import { productName } from '../../../core/model/names.js';
 import type { Result } from '../../../core/model/result.js';
 import {
@@ -14,9 +15,8 @@ import {
 } from '../../rules/facts.js';
 import { kubelet, kubeletConfig, kubeletDropIns } from '../../rules/kubelet.js';
 import { settingsInUse } from '../../rules/rules.js';
-import type { ScannerEntry } from '../entry.js';
 import { createSettingReader, readField, type ConfigFile } from '../process.js';
-import type { Question } from '../source.js';
+import type { Question, ScannerEntry } from '../source.js';
 import { findProcesses, omitProcessLines, type SeenProcesses } from './command-lines.js';
 
 const witness: Witness = { name: 'host', audit: "The command line in kube-bench's evidence" };
@@ -123,11 +123,7 @@ function guessConfig(program: Program, path: string, entry: ScannerEntry | undef
 function parseYamlOrNothing(text: string): unknown {
   // A scan that has the host's facts, or the kubelet's reply, never needs the library.
   const yaml = createRequire(import.meta.url)('yaml') as typeof import('yaml');
-  try {
-    return yaml.parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
-  } catch {
-    return undefined;
-  }
+  return tryParse((): unknown => yaml.parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }));
 }
 
 /** Evidence has no mode or owner with a path beside it. It can show only that kube-bench missed a file in use. */

@@ -8,8 +8,9 @@ import {
   type ClusterObjects,
   type Fault,
   type ObjectRef,
-} from '../../rules/cluster-objects.js';
-import type { ObjectRule, Right } from '../../rules/rule.js';
+  type ObjectRule,
+  type Right,
+} from '../../rules/rule.js';
 import { objectRules } from '../../rules/rules.js';
 import { hasStockLabel, isStockFault, isStockSubject } from './stock-rbac.js';
 import { createViolation, type Violation } from './violation.js';

@@ -3,16 +3,14 @@ import type { V1CertificateSigningRequest, V1ServiceAccount } from '@kubernetes/
 import { defaultTimings } from '../../../core/config/timings.js';
 import type { KubeObject } from '../../../core/kube/api.js';
 import { UidCache } from '../../../core/kube/uid-cache.js';
-import type { Account, ClusterObjects, Namespace, ObjectRef } from '../../rules/cluster-objects.js';
+import type { Account, ClusterObjects, Namespace, ObjectRef } from '../../rules/rule.js';
 import { objectRules } from '../../rules/rules.js';
 import { describeBinding, describeRole, listRbacViolations } from './grants.js';
 import { PodJudge } from './pod-judge.js';
 import { createViolation, type Evaluation, type Violation } from './violation.js';
 import { Workloads, type WorkloadContext } from './workloads.js';
 
-export type ObjectCacheOptions = Partial<
-  Pick<WorkloadContext, 'now' | 'timings' | 'exists'> & Pick<ClusterObjects, 'isOwn'>
->;
+type CacheContext = Partial<Omit<WorkloadContext, 'judge'> & Pick<ClusterObjects, 'isOwn'>>;
 
 /**
  * Is told of Kubernetes objects one at a time, keeps the little that the rules read, and lists the violations.
@@ -37,7 +35,7 @@ export class ObjectCache {
     timings = defaultTimings,
     exists = () => true,
     isOwn = () => false,
-  }: ObjectCacheOptions = {}) {
+  }: CacheContext = {}) {
     this.#now = now;
     this.#judge = new PodJudge(isOwn, now());
     this.#workloads = new Workloads({ now, timings, exists, judge: this.#judge });
@@ -74,11 +72,10 @@ export class ObjectCache {
 
   /** Adds or updates an object. A manifest needs no UID, but needs its namespace. */
   put(object: KubeObject & { kind: string }): void {
-    this.caches.get(object.kind)?.put(identify(object));
-  }
-
-  delete(object: KubeObject & { kind: string }): void {
-    this.caches.get(object.kind)?.delete(identify(object));
+    const { namespace = '', name, generateName, uid } = object.metadata;
+    const standIn = `${namespace}/${name || generateName}`;
+    const identified = uid ? object : { ...object, metadata: { ...object.metadata, uid: standIn } };
+    this.caches.get(object.kind)?.put(identified);
   }
 
   /**
@@ -136,13 +133,6 @@ export class ObjectCache {
     });
     return () => caches.flatMap((cache) => cache.values());
   }
-}
-
-function identify(object: KubeObject): KubeObject {
-  const { uid, namespace = '', name, generateName } = object.metadata;
-  return uid
-    ? object
-    : { ...object, metadata: { ...object.metadata, uid: `${namespace}/${name || generateName}` } };
 }
 
 function describeAccount(object: KubeObject & V1ServiceAccount, ref: ObjectRef): Account {

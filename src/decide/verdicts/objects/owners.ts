@@ -1,6 +1,6 @@
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { KubeObject } from '../../../core/kube/api.js';
-import type { ObjectId } from '../../rules/cluster-objects.js';
+import type { ObjectId } from '../../rules/rule.js';
 
 /** An object's word on who controls it. Anyone who makes an object may write anything there. */
 export interface OwnerClaim extends Pick<V1OwnerReference, 'kind' | 'name' | 'uid'> {

@@ -1,8 +1,7 @@
 import { getOrInsert } from '../../../core/model/maps.js';
 import { severities, type Severity } from '../../../core/model/offender.js';
-import type { ClusterObjects, Fault, ObjectId } from '../../rules/cluster-objects.js';
 import type { PodFacts } from '../../rules/pod-spec.js';
-import type { ObjectRule } from '../../rules/rule.js';
+import type { ClusterObjects, Fault, ObjectId, ObjectRule } from '../../rules/rule.js';
 import { objectRules } from '../../rules/rules.js';
 import type { OwnerClaim } from './owners.js';
 import { listGains, listHolds, pickSeverity, type PlacedFault, type Violation } from './violation.js';

@@ -1,8 +1,7 @@
 // The RBAC that Kubernetes, kubeadm and EKS make for themselves. Anyone can copy a label or a prefix, so the name,
 // the role, the subject and the rule that is broken must all match.
 import type { KubeObject } from '../../../core/kube/api.js';
-import type { Binding, Fault, ObjectId } from '../../rules/cluster-objects.js';
-import type { ObjectRule } from '../../rules/rule.js';
+import type { Binding, Fault, ObjectId, ObjectRule } from '../../rules/rule.js';
 
 const controllerPrefix = 'system:controller:';
 

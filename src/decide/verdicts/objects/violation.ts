@@ -1,7 +1,6 @@
 import { severities, type Offender, type Severity } from '../../../core/model/offender.js';
 import { cut, formatNumber, toOneLine } from '../../../core/model/text.js';
-import type { Fault, ObjectId, ObjectRef } from '../../rules/cluster-objects.js';
-import type { ObjectRule } from '../../rules/rule.js';
+import type { Fault, ObjectId, ObjectRef, ObjectRule } from '../../rules/rule.js';
 
 /** An offender in one evaluation, before it is known whether it is new. */
 export interface Violation

@@ -1,11 +1,12 @@
+import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Timings } from '../../../core/config/timings.js';
 import type { KubeObject } from '../../../core/kube/api.js';
 import { UidCache } from '../../../core/kube/uid-cache.js';
 import type { Clock } from '../../../core/model/clock.js';
 import { getOrInsert } from '../../../core/model/maps.js';
 import { scanLabel } from '../../../core/model/names.js';
-import type { ObjectId } from '../../rules/cluster-objects.js';
-import { describePod, type PodSpec } from '../../rules/pod-spec.js';
+import { describePod } from '../../rules/pod-spec.js';
+import type { ObjectId } from '../../rules/rule.js';
 import {
   controllerKinds,
   findClaim,
@@ -19,12 +20,16 @@ import type { PodJudge, Shape, Workload } from './pod-judge.js';
 import type { Evaluation } from './violation.js';
 
 export interface PodObject extends KubeObject {
-  spec: PodSpec;
+  spec: V1PodSpec;
   status?: { phase?: string };
 }
 
 interface ControllerObject extends KubeObject {
-  spec: { replicas?: number; template?: { spec: PodSpec }; jobTemplate?: { spec: ControllerObject['spec'] } };
+  spec: {
+    replicas?: number;
+    template?: { spec: V1PodSpec };
+    jobTemplate?: { spec: ControllerObject['spec'] };
+  };
   status?: { conditions?: { type: string; status: string }[] };
 }
 

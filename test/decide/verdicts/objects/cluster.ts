@@ -58,3 +58,9 @@ export function findOffenders(objects: object[], options = {}) {
   cache.settle(true);
   return listShown(cache);
 }
+
+/** As a watch tells of it. An object that has no UID goes by the one that `put` gave it. */
+export function deleteObject(cache: ObjectCache, { kind, metadata }) {
+  const uid = metadata.uid || `${metadata.namespace ?? ''}/${metadata.name || metadata.generateName}`;
+  cache.caches.get(kind)?.delete({ metadata: { ...metadata, uid } });
+}

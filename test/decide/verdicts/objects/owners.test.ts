@@ -1,6 +1,6 @@
 import test from 'ava';
 import { ObjectCache } from '../../../../src/decide/verdicts/objects/object-cache.js';
-import { container, listShown, object, ownedBy, privileged, workload } from './cluster.js';
+import { container, deleteObject, listShown, object, ownedBy, privileged, workload } from './cluster.js';
 
 const minute = 60_000;
 const rollout = { apiVersion: 'argoproj.io/v1alpha1' };
@@ -20,7 +20,7 @@ function cluster() {
     cache,
     settle,
     put: (id: string, metadata = {}, spec: object = privileged) => cache.put(workload(id, spec, metadata)),
-    remove: (id: string) => cache.delete(object(id)),
+    remove: (id: string) => deleteObject(cache, object(id)),
     shown: (wanted = 'privileged') =>
       listShown(cache)
         .filter(({ rule }) => rule === wanted)
