@@ -7,17 +7,12 @@ import { connect } from '../../core/kube/connect.js';
 import { UsageError } from '../../core/model/errors.js';
 import { anchorLabel, anchorName, leaseName } from '../../core/model/names.js';
 import { buildOwnLabels, formatAdmitCommand, isOurs, podSecurityLabel } from '../install/labels.js';
-import { forgoesHostAccess } from '../install/node-command.js';
+import { forgoesHostAccess, probeNames } from '../install/node-command.js';
 import { detectPlatform, platformLabel, platformNames, type PlatformName } from '../install/platforms.js';
 import { buildProfileObjects, profileNames } from '../install/profiles.js';
 import type { Manifest } from '../install/rbac.js';
 import { Reconciler } from '../install/reconcile.js';
-import {
-  buildScannerObjects,
-  omittedProbesAnnotation,
-  probeNames,
-  type Scanners,
-} from '../install/scanner-objects.js';
+import { buildScannerObjects, omittedProbesAnnotation, type Scanners } from '../install/scanner-objects.js';
 import type { CommandContext } from './definitions.js';
 
 type InstallationName = Pick<Scanners, 'namespace' | 'cronjob'>;

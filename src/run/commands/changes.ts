@@ -2,8 +2,8 @@ import { UsageError } from '../../core/model/errors.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { findListStart, listChanges } from '../../show/analysis/changes.js';
 import { listEpisodes } from '../../show/analysis/episodes.js';
-import { matchesNode, narrowView, refuseUnmatched } from '../../show/analysis/filter.js';
-import { findOddNodes } from '../../show/analysis/odd-nodes.js';
+import { narrowView, refuseUnmatched } from '../../show/analysis/filter.js';
+import { findOddAmong } from '../../show/analysis/odd-nodes.js';
 import { summarize } from '../../show/analysis/summary.js';
 import { describeNodeChange } from '../../show/contract/describe.js';
 import type { Summary } from '../../show/contract/schemas.js';
@@ -46,10 +46,8 @@ export async function run(context: CommandContext<'changes'>): Promise<ExitCode>
     const start = findListStart(view, filter, episodes ? 'episodes' : 'changes');
     if (json && start) printWarning(formatListStart(start));
     if (json) return printJsonLines(items);
-    const odd = (await findOddNodes(namespace ? [] : view.nodes)).filter(({ node }) =>
-      matchesNode(place, node.node),
-    );
-    const blocks = build(items, filter.since, summarize(await narrowView(view, place), odd));
+    const summary = summarize(await narrowView(view, place), await findOddAmong(view, place));
+    const blocks = build(items, filter.since, summary);
     return printDocument(compose(...blocks, buildParagraph(start && formatListStart(start))));
   };
   if (episodes) await print(listEpisodes(view, filter), buildEpisodes);

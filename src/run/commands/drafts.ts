@@ -8,10 +8,9 @@ import { readEntryText } from '../../decide/waivers/entry-file.js';
 import { findEndOfDay, parseDay } from '../../decide/waivers/expiry-date.js';
 import { parseWaivers } from '../../decide/waivers/parse-waivers.js';
 import { placeholder } from '../../decide/waivers/waiver-schema.js';
-import { formatDay } from '../../show/contract/describe.js';
 import { listReviewEntries, listWaiverEntries } from '../../show/report/draft-entries.js';
 import { mergeEntries } from '../../show/report/draft-merge.js';
-import { buildFields, defaultTerm, formatEntries, type DraftEntry } from '../../show/report/draft-text.js';
+import { buildFields, formatEntries, type DraftEntry } from '../../show/report/draft-text.js';
 import type { CommandContext } from './definitions.js';
 import { exitCodes, type ExitCode } from './outcome.js';
 import { writeOutput } from './output.js';
@@ -39,8 +38,8 @@ async function writeDraft(
   listEntries: (view: ClusterView, written: Decisions) => DraftEntry[],
 ): Promise<ExitCode> {
   const { output, owner, reason } = context.flags;
-  const expires = parseDay(context.flags.expires ?? formatDay(Date.now() + defaultTerm));
-  if (findEndOfDay(expires) <= Date.now())
+  const expires = context.flags.expires === undefined ? undefined : parseDay(context.flags.expires);
+  if (expires && findEndOfDay(expires) <= Date.now())
     throw new UsageError(`--expires ${expires} has passed. Give a day in the future.`);
   const isToFile = output !== '-' && output !== '/dev/stdout';
   const original = isToFile && existsSync(output) ? await readEntryText(output, 'waiver') : '';

@@ -19,7 +19,7 @@ type Command<Name extends CommandName> =
 
 /** A command's code is imported only when it runs. */
 const commands: { [Name in CommandName]: () => Promise<Command<Name>> } = {
-  serve: () => import('./serve.js'),
+  serve: () => import('../daemon/serve.js'),
   scan: () => import('./scan.js'),
   status: () => import('./status.js'),
   offenders: () => import('./offenders.js'),

@@ -13,7 +13,7 @@ import {
   openStatuses,
   type OffenderFilter,
 } from '../../show/analysis/offenders.js';
-import { formatOffenderCounts } from '../../show/contract/offender-words.js';
+import { formatChange, formatOffenderCounts } from '../../show/contract/offender-words.js';
 import type { OffenderJson, OmittedJson } from '../../show/contract/schemas.js';
 import { statusTones } from '../../show/contract/tones.js';
 import { formatGap } from '../../show/contract/words.js';
@@ -74,8 +74,7 @@ function buildOffenderTable(offenders: OffenderJson[], now: number): Block | und
     Age: ({ firstSeen }) => formatAge(firstSeen, now),
     Namespace: ({ namespace }) => namespace || '-',
     Object: formatObject,
-    'What to change': ({ subject, detail, waiver }) =>
-      `${subject && `${subject}: `}${detail}${waiver ? ` (waived by ${waiver.id})` : ''}`,
+    'What to change': formatChange,
   });
 }
 

@@ -3,10 +3,8 @@ import prettyMs from 'pretty-ms';
 import { ExpectedError, getErrorCode } from '../../core/model/errors.js';
 import { writeAtomically } from '../../keep/store/atomic-file.js';
 import { mapLazily, type Block } from '../../show/document/blocks.js';
-import { batchChunks, renderFormat, type Format } from '../../show/document/formats.js';
+import { batchChunks, renderFormat, type Chunks, type Format } from '../../show/document/formats.js';
 import { render, type Terminal } from '../../show/document/terminal.js';
-
-type Chunks = AsyncIterable<string> | Iterable<string>;
 
 const causes: Record<string, string> = {
   ENOENT: 'its folder does not exist',

@@ -33,18 +33,7 @@ export function parseArguments(args: string[]): Invocation {
   return invocation as Invocation;
 }
 
-export function renderHelpPages(): [string, string][] {
-  return renderPages(buildProgram(), []);
-}
-
-function renderPages(command: Command, path: string[]): [string, string][] {
-  let page = '';
-  command.configureOutput({ writeOut: (text) => (page += text), getOutHasColors: () => false }).outputHelp();
-  const inner = command.commands.flatMap((one) => renderPages(one, [...path, one.name()]));
-  return [[path.join(' '), page], ...inner];
-}
-
-function buildProgram(onInvoked?: (invocation: Invocation) => void): Command {
+export function buildProgram(onInvoked?: (invocation: Invocation) => void): Command {
   const program = new Command(productName)
     .description('Keeps every node of a Kubernetes cluster checked against the CIS benchmark.')
     .version(readVersion())

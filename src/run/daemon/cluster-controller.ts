@@ -36,7 +36,7 @@ export function needsLease({ options, anchor }: ClusterContext): boolean {
 }
 
 export function startClusterController(context: ClusterContext, parts: LeaderParts): Election {
-  const { api, namespace, options, timings, log, signal } = context;
+  const { options, log, signal } = context;
   let leadership: Leadership | undefined;
   parts.inventory.onChange((name) => leadership?.notice(name));
   void logDiagnosis(context, parts.inventory);
@@ -55,12 +55,9 @@ export function startClusterController(context: ClusterContext, parts: LeaderPar
   }
   let hasWarned = false;
   return joinElection({
-    api,
-    namespace,
+    ...context,
     name: leaseName(options.cronjob),
     identity: `${hostname()}_${randomBytes(4).toString('hex')}`,
-    timings,
-    log,
     defers: !options.leaderElect,
     mayStandIn() {
       const other = findOtherStrategy(context);

@@ -33,8 +33,16 @@ interface Running {
 /** The process is ended half a second after this. */
 const maxHandOverTime = 4000;
 
+export async function run(context: Context): Promise<void> {
+  // Being told to end is no failure, at whatever stage of starting it comes.
+  await serve(context).catch((error: unknown) => {
+    if (!context.signal.aborted) throw error;
+  });
+  context.log.info('Stopped');
+}
+
 /** Wires the daemon together. Its probes answer first, then it loads the store, and only then does it scan. */
-export async function serve(context: Context): Promise<void> {
+async function serve(context: Context): Promise<void> {
   const { options, timings, log, signal } = context;
   const running: Running = {};
 
@@ -63,7 +71,6 @@ export async function serve(context: Context): Promise<void> {
   const scrape = createScrape({ exporter: metrics, detail: options.detail, signal });
   const servers = await startServers({
     ...options,
-    uiHosts: options.uiHost,
     scrape,
     certificates,
     access,

@@ -14,9 +14,7 @@ import { listen, type HttpListener } from './listen.js';
 import { loadLazily, refuse, requireAccess, route } from './middleware.js';
 import { buildProfileRoutes } from './profiles.js';
 
-export interface ServerOptions extends Pick<Options, 'listen' | 'uiListen' | 'profiling'> {
-  /** Host names under which profiles may be asked for, besides localhost and IP addresses. */
-  uiHosts?: readonly string[];
+export interface ServerOptions extends Pick<Options, 'listen' | 'uiListen' | 'profiling' | 'uiHost'> {
   scrape: Pick<Scrape, 'body'>;
   ready(): boolean;
   /** Loads the page and the API. */
@@ -39,12 +37,12 @@ const notHere =
   'This address serves /metrics, /healthz and /readyz. The page and the API are on --ui-listen.';
 
 export async function startServers(options: ServerOptions): Promise<Servers> {
-  const { uiListen, uiHosts = [], profiling, certificates, log } = options;
+  const { uiListen, uiHost = [], profiling, certificates, log } = options;
   const ui = loadLazily(options.ui);
   const middleware = buildMetricsRoutes(options, ui);
   const main = await listen({ address: options.listen, flag: '--listen', middleware, certificates, log });
 
-  const profiles = profiling ? [requireSameOrigin(uiHosts), ...buildProfileRoutes()] : [];
+  const profiles = profiling ? [requireSameOrigin(uiHost), ...buildProfileRoutes()] : [];
   let page: HttpListener | undefined;
   try {
     if (uiListen !== 'off') page = await listenForPage(uiListen, [...profiles, ui], log);

@@ -48,10 +48,8 @@ exec /bin/sh -c 'run=$(kube-bench "$@"); code=$?; printf %s "$run" | jq -Rr "$LO
 `,
 };
 
-interface Probes {
-  readonly kubeletConfig: boolean;
-  readonly hostFacts: boolean;
-}
+export const probeNames = ['kubeletConfig', 'hostFacts'] as const;
+type Probes = Record<(typeof probeNames)[number], boolean>;
 
 /** Prints a line for each of these sources of facts. */
 export function buildProbeScript({ kubeletConfig, hostFacts }: Probes): string {

@@ -1,11 +1,7 @@
+import type { V1PolicyRule } from '@kubernetes/client-node';
 import type { KubeObject } from '../../core/kube/api.js';
 
-export interface RbacRule {
-  apiGroups: string[];
-  resources: string[];
-  verbs: string[];
-  resourceNames?: string[];
-}
+export type RbacRule = V1PolicyRule & { apiGroups: string[]; resources: string[] };
 
 /** An object as it is sent to the API server. */
 export type Manifest = KubeObject & { apiVersion: string; kind: string; [field: string]: unknown };

@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { clusterTemplateName, productName, scannerContainer } from '../../core/model/names.js';
 import { buildKubeconfig } from './kubeconfig.js';
 import { buildOwnLabels } from './labels.js';
-import { readKubeletConfig } from './node-command.js';
+import { probeNames, readKubeletConfig } from './node-command.js';
 import { platformLabel, platforms, type PlatformName } from './platforms.js';
 import { buildAccountObjects, type Manifest, type RbacRule } from './rbac.js';
 import { buildClusterPod, buildNodePod, type NodePodChoices, type ScannerPod } from './scanner-pods.js';
@@ -20,7 +20,6 @@ export interface Scanners extends NodePodChoices {
 
 /** On the node template, so that the next `bootstrap` leaves these probes off too. */
 export const omittedProbesAnnotation = `${productName}/omitted-probes`;
-export const probeNames = ['kubeletConfig', 'hostFacts'] as const;
 
 type ScannerRole = 'node' | 'cluster';
 

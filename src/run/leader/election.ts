@@ -1,6 +1,5 @@
-import type { Logger } from 'pino';
 import { defaultTimings, type Timings } from '../../core/config/timings.js';
-import { KubeError, type KubeApi } from '../../core/kube/api.js';
+import { KubeError, type KubeContext } from '../../core/kube/api.js';
 import { isClosed } from '../../core/kube/failures.js';
 import { pause } from '../../core/kube/waiting.js';
 import { ExpectedError, getErrorMessage } from '../../core/model/errors.js';
@@ -21,13 +20,10 @@ import {
   type ScanRequest,
 } from './lease.js';
 
-export interface ElectionOptions {
-  api: KubeApi;
-  namespace: string;
+export interface ElectionOptions extends Pick<KubeContext, 'api' | 'namespace' | 'log'> {
   /** The Lease's name. */
   name: string;
   identity: string;
-  log: Logger;
   /** `signal` aborts the moment that leadership ends. A replica may lead again later. */
   onLead(signal: AbortSignal): void;
   /** Called on the leader only. Undefined means every node. */

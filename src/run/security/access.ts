@@ -1,4 +1,10 @@
 import { createHash } from 'node:crypto';
+import type {
+  V1NonResourceAttributes,
+  V1SubjectAccessReview,
+  V1TokenReview,
+  V1UserInfo,
+} from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { defaultTimings, type Timings } from '../../core/config/timings.js';
@@ -16,17 +22,7 @@ export type AccessCheck = (request: {
   path: string;
 }) => Promise<AccessDecision>;
 
-interface User {
-  username: string;
-  uid?: string;
-  groups?: string[];
-  extra?: Record<string, string[]>;
-}
-
-interface NonResourceAttributes {
-  verb: string;
-  path: string;
-}
+type Action = Required<V1NonResourceAttributes>;
 
 const tokenReviews = { apiVersion: 'authentication.k8s.io/v1', plural: 'tokenreviews' };
 const accessReviews = { apiVersion: 'authorization.k8s.io/v1', plural: 'subjectaccessreviews' };
@@ -55,7 +51,7 @@ export function createAccessCheck(options: {
   // Only a review that succeeds adds to the first three, so wrong tokens cannot push anything out of them.
   const admitted = cache<{ confirmedAt: number; recheckAt: number }>(admissionMs);
   const familiar = cache<true>(admissionMs);
-  const users = cache<User>(recheckMs);
+  const users = cache<V1UserInfo>(recheckMs);
   const refused = cache<401 | 403>(refusalMs);
   const underWay = new Map<string, Promise<AccessDecision>>();
   const familiarBudget = createFullBucket(reviewsPerSecond, 3 * reviewsPerSecond);
@@ -71,21 +67,19 @@ export function createAccessCheck(options: {
   }
 
   /** Undefined for a token that the API server does not accept. */
-  async function reviewToken(token: string): Promise<User | undefined> {
-    type Answer = { status?: { authenticated?: boolean; user?: User } };
-    const { status } = await api.create<Answer>(tokenReviews, { spec: { token } }, promptly);
+  async function reviewToken(token: string): Promise<V1UserInfo | undefined> {
+    const { status } = await api.create<V1TokenReview>(tokenReviews, { spec: { token } }, promptly);
     return status?.authenticated === true ? status.user : undefined;
   }
 
-  async function reviewAccess(user: User, action: NonResourceAttributes): Promise<boolean> {
-    type Answer = { status?: { allowed?: boolean } };
+  async function reviewAccess(user: V1UserInfo, action: Action): Promise<boolean> {
     const { username, uid, groups, extra } = user;
     const spec = { user: username, uid, groups, extra, nonResourceAttributes: action };
-    const { status } = await api.create<Answer>(accessReviews, { spec }, promptly);
+    const { status } = await api.create<V1SubjectAccessReview>(accessReviews, { spec }, promptly);
     return status?.allowed === true;
   }
 
-  async function review(token: string, action: NonResourceAttributes, key: string): Promise<AccessDecision> {
+  async function review(token: string, action: Action, key: string): Promise<AccessDecision> {
     const tokenKey = digest(token);
     const known = users.get(tokenKey);
     const user = known ?? (await reviewToken(token));
@@ -102,7 +96,7 @@ export function createAccessCheck(options: {
     return verdict;
   }
 
-  function startReview(token: string, action: NonResourceAttributes, key: string): Promise<AccessDecision> {
+  function startReview(token: string, action: Action, key: string): Promise<AccessDecision> {
     const verdict = review(token, action, key)
       .catch((error) => unavailable(getErrorMessage(error)))
       .finally(() => underWay.delete(key));
@@ -145,7 +139,7 @@ export function createAccessCheck(options: {
  * The right that a request needs. Kubernetes lets every account get `/api/*`, for discovery, so reviewing
  * our API's own paths would let every pod in. All but /metrics are therefore reviewed below our name.
  */
-function buildAttributes(method: string, path: string): NonResourceAttributes {
+function buildAttributes(method: string, path: string): Action {
   const verb = method.toLowerCase();
   return {
     verb: verb === 'head' ? 'get' : verb,

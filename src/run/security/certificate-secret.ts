@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import type { V1Secret } from '@kubernetes/client-node';
 import type { Context } from '../../core/config/context.js';
 import { hasStatus, KubeError, type KubeApi, type KubeObject } from '../../core/kube/api.js';
 import { secrets } from '../../core/kube/collections.js';
@@ -9,9 +10,7 @@ import { tlsSecretName } from '../../core/model/names.js';
 import type { KeyPair } from './issue.js';
 import { assess, renewMaterial, type Material } from './self-signed.js';
 
-interface Secret extends KubeObject {
-  data?: Record<string, string>;
-}
+type Secret = KubeObject & Pick<V1Secret, 'data'>;
 
 /** Timers do not follow a wall clock that jumps, and certificates do. */
 const maxWaitMs = 3_600_000;

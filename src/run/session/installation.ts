@@ -2,7 +2,7 @@ import type { Context } from '../../core/config/context.js';
 import { hasStatus, type KubeApi } from '../../core/kube/api.js';
 import { Anchor } from '../../keep/store/anchor.js';
 import type { ClusterContext } from './open-results.js';
-import { withSettings } from './shared-settings.js';
+import { readSettings, withSettings } from './shared-settings.js';
 
 /** What a command finds of the exporter: its `cronjob`, and its daemon's settings where the user gave none. */
 export async function findInstallation(context: Context, api: KubeApi): Promise<ClusterContext> {
@@ -10,9 +10,9 @@ export async function findInstallation(context: Context, api: KubeApi): Promise<
   const { anchor, given, log } = found;
   if (!anchor) return found;
   const options = { ...found.options, cronjob: anchor.cronjob };
-  const inherited = withSettings(options, given, anchor.settings ?? '');
-  if (anchor.settings && !inherited) log.warn("The daemon's settings cannot be read, so the defaults apply.");
-  return { ...found, options: inherited?.options ?? options };
+  const shared = readSettings(anchor.settings);
+  if (anchor.settings && !shared) log.warn("The daemon's settings cannot be read, so the defaults apply.");
+  return { ...found, options: withSettings(options, given, shared ?? {}) };
 }
 
 /** Settles `--store`. With `anyName`, a namespace's only installation is taken, whatever its template is called. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { OptionName, Options } from '../../core/config/options.js';
+import type { Options } from '../../core/config/options.js';
+import { tryParse } from '../../core/model/errors.js';
 import { noDecisions } from '../../core/model/waiver.js';
 import type { Policy } from '../../decide/view/policy.js';
 import type { ClusterContext } from './open-results.js';
@@ -37,24 +38,13 @@ export function encodeSettings(options: Options, waiverText: string | undefined)
 
 /** Undefined where the text is not a daemon's settings. */
 export function readSettings(text: string | undefined): SharedSettings | undefined {
-  try {
-    return settingsSchema.partial().parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+  return tryParse(() => settingsSchema.partial().parse(JSON.parse(text ?? '')));
 }
 
 /** The user's own options win. */
-export function withSettings(
-  options: Options,
-  given: ReadonlySet<OptionName>,
-  text: string,
-): { options: Options; waiverText: string | undefined } | undefined {
-  const settings = readSettings(text);
-  if (!settings) return undefined;
-  const { waiverText, ...shared } = settings;
-  const inherited = Object.entries(shared).filter(([name]) => !given.has(name as OptionName));
-  return { options: { ...options, ...Object.fromEntries(inherited) }, waiverText };
+export function withSettings(options: Options, given: ReadonlySet<string>, shared: SharedSettings): Options {
+  const inherited = Object.entries(shared).filter(([name]) => name !== 'waiverText' && !given.has(name));
+  return { ...options, ...Object.fromEntries(inherited) };
 }
 
 /** The options that shape what is stored of a node, as the store's daemon has them. */

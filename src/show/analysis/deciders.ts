@@ -1,10 +1,11 @@
 import { lacksHostAccess } from '../../core/model/attempt.js';
 import { buildControlKey, compareControls, isClusterTarget, type Control } from '../../core/model/control.js';
-import { getOrInsert, memoize } from '../../core/model/maps.js';
+import { kubeletAnswers, unconfirmedWords } from '../../core/model/kubelet.js';
+import { getOrInsert, groupBy, memoize } from '../../core/model/maps.js';
 import { compareMarks, type ScanStatus } from '../../core/model/status.js';
 import { formatNumber, pluralize } from '../../core/model/text.js';
 import { isReviewable, type Finding } from '../../decide/view/finding.js';
-import type { NodeView } from '../../decide/view/node-view.js';
+import { findKubeletAnswer, type NodeView } from '../../decide/view/node-view.js';
 import { describeNames, describeTitle } from '../contract/describe.js';
 import type { Correction, Summary } from '../contract/schemas.js';
 
@@ -58,4 +59,21 @@ export function countReviewed(nodes: readonly NodeView[]): Summary['manual'] {
 /** The status before `enforce`, reviews and waivers. WAIVED always comes with `reported`. */
 export function getStoredStatus({ reported, status }: Finding): ScanStatus {
   return (reported ?? status) as ScanStatus;
+}
+
+/** On how many nodes the kubelet's settings are known only from files, why, and how to confirm them. */
+export function describeKubelets(nodes: readonly NodeView[], maxNames = Infinity): Summary['kubelets'] {
+  const byAnswer = groupBy(nodes, findKubeletAnswer);
+  const causes = kubeletAnswers.flatMap((answer) => {
+    const alike = byAnswer.get(answer);
+    return alike && answer !== 'confirmed'
+      ? { answer, ...unconfirmedWords[answer], nodes: describeNames(alike, maxNames) }
+      : [];
+  });
+  const confirmed = byAnswer.get('confirmed')?.length ?? 0;
+  const unconfirmed = causes.reduce((count, { nodes }) => count + nodes.count, 0);
+  const all = pluralize(confirmed + unconfirmed, 'node');
+  const [word, count] = unconfirmed > 0 ? ['unconfirmed', unconfirmed] : ['confirmed', confirmed];
+  const headline = `Kubelet settings are ${word} on ${formatNumber(count)} of ${all}`;
+  return { confirmed, unconfirmed, headline: confirmed + unconfirmed > 0 ? headline : '', causes };
 }

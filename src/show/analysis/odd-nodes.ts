@@ -3,8 +3,10 @@ import { getOrInsert, groupBy, memoize } from '../../core/model/maps.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { createPacer } from '../../core/model/pace.js';
 import { isFailing } from '../../core/model/status.js';
+import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { NodeView } from '../../decide/view/node-view.js';
 import { getShownStatus } from '../contract/describe.js';
+import { createControlMatcher, matchesNode, type Filter } from './filter.js';
 
 export interface OddNode {
   readonly node: NodeView;
@@ -42,6 +44,14 @@ export async function findOddNodes(nodes: readonly NodeView[]): Promise<OddNode[
     }
   }
   return odd;
+}
+
+/** The odd nodes that a filter leaves. A node's peers count even where it leaves them out. */
+export async function findOddAmong(view: ClusterView, filter: Filter): Promise<OddNode[]> {
+  const isWanted = createControlMatcher(view, filter);
+  return (filter.namespace ? [] : await findOddNodes(view.nodes))
+    .map(({ node, controls }) => ({ node, controls: controls.filter(({ control }) => isWanted(control)) }))
+    .filter(({ node, controls }) => controls.length > 0 && matchesNode(filter, node.node));
 }
 
 function isRare({ pass, fail }: { pass: number; fail: number }): boolean {

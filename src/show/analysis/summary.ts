@@ -14,8 +14,7 @@ import {
 import type { OddNodes, Summary } from '../contract/schemas.js';
 import { getMark } from '../contract/words.js';
 import { describeCoverage } from './coverage.js';
-import { countReviewed, listCorrections } from './deciders.js';
-import { describeKubelets } from './kubelets.js';
+import { countReviewed, describeKubelets, listCorrections } from './deciders.js';
 import { listObjectFindings } from './namespace-view.js';
 import type { OddNode } from './odd-nodes.js';
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { z } from 'zod';
 import { buildControlKey, type Control } from '../../core/model/control.js';
 import { matchesAny } from '../../core/model/globs.js';
@@ -14,7 +14,7 @@ import { isInNamespaces } from '../analysis/namespace-view.js';
 import { formatDay } from '../contract/describe.js';
 import { formatScope } from '../contract/finding-words.js';
 import { pickRules, splitByObject } from '../report/draft-entries.js';
-import { buildFields, defaultTerm, formatEntries, type DraftScope } from '../report/draft-text.js';
+import { buildFields, claimId, formatEntries, type DraftScope } from '../report/draft-text.js';
 import type { draftsQuery } from './queries.js';
 import { Refusal, type ApiCall } from './request.js';
 import type { Drafts } from './schemas.js';
@@ -43,7 +43,7 @@ export function showDrafts({ view, query, parameter: id }: ApiCall<typeof drafts
     });
   const isManual = open.length > 0 && open.every(({ finding }) => isReviewable(finding));
   const list = query.list ?? (isManual ? 'reviews' : 'waivers');
-  const fields = buildFields(list, view.at, { expires: formatDay(view.at + defaultTerm) });
+  const fields = buildFields(list, view.at);
   const offenders = open.flatMap(({ finding }) => finding.offenders?.present.filter(isOpen) ?? []);
   // Where the filters leave no offender, nothing is offered: a waiver of the whole control would cover others.
   const isAboutOffenders =
@@ -74,15 +74,11 @@ export function showDrafts({ view, query, parameter: id }: ApiCall<typeof drafts
 export function showRenewal({ view, parameter: id }: ApiCall): Drafts {
   const review = view.reviews.find((one) => one.review.id === id)?.review;
   if (!review) throw new Refusal(404, `There is no review ${id}.`);
-  const taken = new Set(listIds(view));
   const base = `${id.replace(/-\d{4}-\d\d-\d\d(-\d+)?$/, '').slice(0, 200)}-${formatDay(view.at)}`;
-  let free = base;
-  for (let number = 2; taken.has(free); number++) free = `${base}-${number}`;
-  const scope = Object.entries({ id: free, ...review.scope }).filter(([, value]) => value !== undefined);
-  const fields = buildFields('reviews', view.at, { expires: formatDay(view.at + defaultTerm) });
-  const lines = [...scope, ...Object.entries(fields)].map(
-    ([key, value]) => `${key}: ${JSON.stringify(value)}`,
-  );
+  const entry = { id: claimId(base, new Set(listIds(view))), ...review.scope };
+  const lines = Object.entries({ ...entry, ...buildFields('reviews', view.at) })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const text = `${formatRivals([review], view.at)}  - ${lines.join('\n    ')}\n`;
   return { list: 'reviews', choices: [{ reach: 'same', label: formatScope(review.scope), text }] };
 }
@@ -150,8 +146,6 @@ function buildWideChoice(reach: 'groups' | 'namespaces', names: string[], member
 /** Entries that are copied before the file is read again must differ in their ids all the same. */
 function buildIdSuffix({ target }: Control, { narrowing = {} }: DraftScope): string {
   const [name = 'all'] = Object.values(narrowing).at(-1) ?? [];
-  const digest = createHash('sha256')
-    .update(JSON.stringify([target, narrowing]))
-    .digest('hex');
+  const digest = hash('sha256', JSON.stringify([target, narrowing]));
   return `${name.slice(0, 40).toLowerCase()}-${digest.slice(0, 5)}`;
 }

@@ -2,9 +2,9 @@ import { compareText } from '../../core/model/control.js';
 import { findUnmatched, matchesAny } from '../../core/model/globs.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import { noEvidence } from '../../core/model/result.js';
+import { findRule } from '../../decide/rules/rules.js';
 import { findKubeletAnswer } from '../../decide/view/node-view.js';
 import { listNamespaces, matchesNode } from '../analysis/filter.js';
-import { findFix } from '../analysis/fixes.js';
 import { describeChange, describeFinding, describeNode, describeTitle } from '../contract/describe.js';
 import type { NodeJson } from '../contract/schemas.js';
 import { namesQuery, paginate, type nodesQuery } from './queries.js';
@@ -41,7 +41,7 @@ export async function showNode(request: ApiCall): Promise<NodeDetail> {
       ...describeTitle(finding.control),
       ...describeFinding(node, finding),
       evidence: getEvidence(finding.control),
-      fix: findFix(finding.rule),
+      fix: findRule(finding.rule)?.fix,
       remediation: finding.control.remediation,
     })),
     changes: node.changes.map((change) => describeChange(name, change, node.node.group)).reverse(),

@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/model/maps.js';
 import { clusterNodeName } from '../../core/model/node.js';
+import { findRule } from '../../decide/rules/rules.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import { requireNamespaces } from '../analysis/filter.js';
-import { findFix } from '../analysis/fixes.js';
 import { listObjectFindings } from '../analysis/namespace-view.js';
 import { countListed, listOffenders, listUnplaced, openStatuses } from '../analysis/offenders.js';
 import { describeId } from '../contract/describe.js';
@@ -28,7 +28,7 @@ export function showOffenders({ view, query }: ApiCall<typeof offendersQuery>): 
     items: page.items.map((offender) => ({
       ...offender,
       title: titles.get(toReference(offender)) ?? '',
-      fix: findFix(offender.rule),
+      fix: findRule(offender.rule)?.fix,
     })),
     state: getOffenderState(view),
     counts: countListed(all),

@@ -25,6 +25,8 @@ const mergeWithin = 60_000;
 
 const giveUpAfter = 15 * 60_000;
 
+const listFew = (names: string[]): SomeNodes => ({ count: names.length, names: names.slice(0, maxNames) });
+
 /** The requests whose scans overlap. */
 interface ScanRound {
   readonly requestedAt: number;
@@ -38,30 +40,28 @@ interface ScanRound {
 
 /** The scans that people asked this replica for. Progress is read off the view, whichever replica scans. */
 export class ScanRequests {
-  readonly #scanner: Scanner;
   readonly #limiter = new RateLimiter({ tokensPerInterval: maxRequestsPerMinute, interval: 'minute' });
   #round: ScanRound | undefined;
 
-  constructor(scanner: Scanner) {
-    this.#scanner = scanner;
-  }
+  constructor(private readonly scanner: Scanner) {}
 
   describeProgress(source: ViewSource): ScanProgress {
     const round = this.#round;
-    if (!round)
-      return { state: 'idle', total: 0, done: 0, failed: describeKeys([]), pending: describeKeys([]) };
+    if (!round) return { state: 'idle', total: 0, done: 0, failed: listFew([]), pending: listFew([]) };
     catchUp(round, source);
     const { pending, ended } = round;
     // A node that has been scanned since, or is gone, is no trouble any more.
-    const failed = [...ended].filter(([name, { failed }]) => failed && source.nodes.get(name)?.error);
+    const failed = [...ended.keys()].filter(
+      (name) => ended.get(name)?.failed && source.nodes.get(name)?.error,
+    );
     const isStalled = round.isAbandoned ?? source.snapshot().at - round.activeAt > giveUpAfter;
     return {
       state: pending.size === 0 ? 'finished' : isStalled ? 'stalled' : 'running',
       requestedAt: toIso(round.requestedAt),
       total: pending.size + ended.size,
       done: ended.size,
-      failed: describeKeys(failed),
-      pending: describeKeys([...pending]),
+      failed: listFew(failed),
+      pending: listFew([...pending.keys()]),
     };
   }
 
@@ -96,7 +96,7 @@ export class ScanRequests {
     }
     const addedNames = added.map(({ name }) => name);
     const passedOn = this.#passOn(names && addedNames, round);
-    if (!this.#scanner.rescansAlwaysDiffer) {
+    if (!this.scanner.rescansAlwaysDiffer) {
       // A rereading of files or logs may end with nothing new in the view.
       void passedOn.then((refusal) => refusal ?? addedNames.forEach((name) => endScan(round, name, source)));
     } else {
@@ -108,12 +108,12 @@ export class ScanRequests {
 
   async #passOn(names: string[] | undefined, round: ScanRound): Promise<Refusal | undefined> {
     try {
-      await this.#scanner.requestScan(names);
+      await this.scanner.requestScan(names);
       return undefined;
     } catch (error) {
       round.isAbandoned = true;
       const message = `The scan could not be started: ${getErrorMessage(error)}`;
-      this.#scanner.log.warn(message);
+      this.scanner.log.warn(message);
       return new Refusal(503, message, 5);
     }
   }
@@ -141,8 +141,4 @@ function catchUp(round: ScanRound, source: ViewSource): void {
 
 function endScan({ pending, ended }: ScanRound, name: string, { nodes }: ViewSource): void {
   if (pending.delete(name)) ended.set(name, { failed: nodes.get(name)?.error !== undefined });
-}
-
-function describeKeys(entries: [string, unknown][]): SomeNodes {
-  return { count: entries.length, names: entries.slice(0, maxNames).map(([name]) => name) };
 }

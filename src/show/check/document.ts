@@ -2,6 +2,7 @@ import { groupBy } from '../../core/model/maps.js';
 import { formatObject } from '../../core/model/offender.js';
 import { formatNumber, pluralize } from '../../core/model/text.js';
 import type { ManifestFinding } from '../../decide/check/check.js';
+import { formatChange } from '../contract/offender-words.js';
 import { statusTones } from '../contract/tones.js';
 import { buildParagraph, buildTable, compose, type Block } from '../document/blocks.js';
 
@@ -51,8 +52,4 @@ export function formatPlace({ file, line }: ManifestFinding): string {
 export function formatName(finding: ManifestFinding): string {
   const { namespace, kind, name } = finding;
   return name ? [kind !== 'Namespace' && namespace, formatObject(finding)].filter(Boolean).join('/') : kind;
-}
-
-export function formatChange({ subject, detail, waiver }: ManifestFinding): string {
-  return `${subject && `${subject}: `}${detail}${waiver ? ` (waived by ${waiver.id})` : ''}`;
 }

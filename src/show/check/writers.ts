@@ -6,9 +6,10 @@ import type { ManifestFinding } from '../../decide/check/check.js';
 import type { Rule } from '../../decide/rules/rule.js';
 import { findRule } from '../../decide/rules/rules.js';
 import { describeWaiverTerms, toIso } from '../contract/describe.js';
+import { formatChange } from '../contract/offender-words.js';
 import type { TestCase } from '../document/junit.js';
 import { buildFingerprints, buildLevel, buildMessage, encodePath, sarifSchema } from '../document/sarif.js';
-import { formatChange, formatName, formatPlace, type CheckResult } from './document.js';
+import { formatName, formatPlace, type CheckResult } from './document.js';
 
 export function* writeJson({ findings }: CheckResult): Iterable<string> {
   for (const finding of findings) {
@@ -59,16 +60,7 @@ export async function* writeJunit(result: CheckResult): AsyncIterable<string> {
       message: formatChange(finding),
       detail: `${formatPlace(finding)}: ${formatChange(finding)}`,
     })),
-    ...files
-      .filter((file) => !withFindings.has(file))
-      .map((suite) => ({
-        suite,
-        name: 'Breaks no rule',
-        outcome: undefined,
-        type: '',
-        message: '',
-        detail: '',
-      })),
+    ...files.filter((file) => !withFindings.has(file)).map((suite) => ({ suite, name: 'Breaks no rule' })),
   ];
   yield renderJunit({
     title: `${productName} check`,

@@ -1,7 +1,7 @@
 import { pickCheck, type ControlId } from '../../core/model/control.js';
 import { countBy } from '../../core/model/maps.js';
 import { isScannable } from '../../core/model/node.js';
-import { offenderStatuses, type OffenderStatus } from '../../core/model/offender.js';
+import { offenderStatuses, type OffenderStatus, type Severity } from '../../core/model/offender.js';
 import {
   marks,
   pickWorstMark,
@@ -10,6 +10,7 @@ import {
   type Mark,
   type ShownStatus,
 } from '../../core/model/status.js';
+import type { Urgency } from '../../core/model/urgency.js';
 import type { Review, Waiver } from '../../core/model/waiver.js';
 import { findRule } from '../../decide/rules/rules.js';
 import type { ChangeView } from '../../decide/view/changes.js';
@@ -166,4 +167,18 @@ export function toIso(time: number): string {
 /** `2027-01-31`. */
 export function formatDay(time: number): string {
   return toIso(time).slice(0, 10);
+}
+
+/** The benchmark gives no severities, so a control that has no rule is graded by whether it is scored. */
+export function findSeverity(rule: string | undefined, mark: Mark): Severity {
+  return findRule(rule)?.severity ?? (mark === 'FAIL' || mark === 'ERROR' ? 'medium' : 'low');
+}
+
+/** For a list of open offenders that is cut to a limit. */
+export function toOpenUrgency({
+  namespace,
+  rule,
+  severity,
+}: Omit<Urgency, 'standing' | 'isRecent'>): Urgency {
+  return { namespace, rule, severity, standing: 'open', isRecent: false };
 }

@@ -14,6 +14,13 @@ export function formatOffense(offender: OffenderJson): string {
   return `${nameOffender(offender)}: ${offender.detail}`;
 }
 
+type Offense = Pick<OffenderJson, 'subject' | 'detail' | 'waiver'>;
+
+/** What to change, where the object is named already. */
+export function formatChange({ subject, detail, waiver }: Offense): string {
+  return `${subject && `${subject}: `}${detail}${waiver ? ` (waived by ${waiver.id})` : ''}`;
+}
+
 /** `high, 3 pods, new` or `high, waived by cni`. */
 export function formatTraits({ severity, pods, isNew, isWorse, waiver }: OffenderJson): string {
   return [

@@ -3,7 +3,7 @@ import { createPacer } from '../../core/model/pace.js';
 import type { Block } from './blocks.js';
 import type { Terminal } from './terminal.js';
 
-type Chunks = AsyncIterable<string> | Iterable<string>;
+export type Chunks = AsyncIterable<string> | Iterable<string>;
 
 export interface Format<Source> {
   readonly extension: string;

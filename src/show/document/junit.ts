@@ -9,10 +9,10 @@ export interface TestCase {
   readonly suite: string;
   readonly name: string;
   /** Undefined for a pass. */
-  readonly outcome: TestOutcome | undefined;
-  readonly type: string;
-  readonly message: string;
-  readonly detail: string;
+  readonly outcome?: TestOutcome | undefined;
+  readonly type?: string;
+  readonly message?: string;
+  readonly detail?: string;
 }
 
 export interface TestRun {
@@ -37,7 +37,7 @@ export async function renderJunit({ title, time, facts, cases }: TestRun): Promi
         value: escapeAttribute(value),
       });
     }
-    for (const { outcome, type, message, detail, ...member } of members) {
+    for (const { outcome, type, message = '', detail = '', ...member } of members) {
       const testCase = suite.ele('testcase', {
         classname: name,
         name: escapeAttribute(member.name),

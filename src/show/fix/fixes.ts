@@ -18,8 +18,7 @@ import {
   type Filter,
 } from '../analysis/filter.js';
 import { groupFindings, type GroupedControl } from '../analysis/group-findings.js';
-import { formatDay } from '../contract/describe.js';
-import { buildFields, defaultTerm, formatEntries } from '../report/draft-text.js';
+import { buildFields, formatEntries } from '../report/draft-text.js';
 import { detectDistribution, distributions, type Distribution, type FixFormat } from './distributions.js';
 import { fileFormats, formatFix } from './formats.js';
 import { isFailure, planFix } from './plan.js';
@@ -115,18 +114,11 @@ function buildFiles(nodeSet: NodeSet, chosen: FixFormat | undefined, now: number
 
   function draftWaiver(rules: string[]): string {
     const narrowing = isWholeGroup ? { groups: [group] } : { nodes: names };
-    const entry = {
-      rules,
-      comment: 'Name its owner.',
-      narrowing,
-      suffix: `${toFileName(group)}-has-no-setting`,
-    };
-    const reason = `${distribution.name} offers no setting for this.`;
-    return formatEntries(
-      [entry],
-      buildFields('waivers', now, { expires: formatDay(now + defaultTerm), reason }),
-      [],
-    );
+    const suffix = `${toFileName(group)}-has-no-setting`;
+    const fields = buildFields('waivers', now, {
+      reason: `${distribution.name} offers no setting for this.`,
+    });
+    return formatEntries([{ rules, comment: 'Name its owner.', narrowing, suffix }], fields, []);
   }
 
   return (chosen && byFormat.size > 0 ? [chosen] : [...byFormat.keys()]).map((format) => {

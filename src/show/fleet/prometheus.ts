@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import prettyMs from 'pretty-ms';
 import { z } from 'zod';
-import { ExpectedError, getErrorCode, getErrorMessage } from '../../core/model/errors.js';
+import { ExpectedError, getErrorCode, getErrorMessage, tryParse } from '../../core/model/errors.js';
 import { cut, toOneLine } from '../../core/model/text.js';
 
 interface PrometheusOptions {
@@ -88,7 +88,7 @@ async function post(
     signal: AbortSignal.any([signal, deadline]),
   }).catch(explain);
   const text = await response.text().catch(explain);
-  const json: unknown = await new Response(text).json().catch(() => undefined);
+  const json = tryParse<unknown>(() => JSON.parse(text));
   const answer = answerSchema.safeParse(json);
   if (response.ok && answer.success) return answer.data;
 

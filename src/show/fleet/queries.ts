@@ -69,11 +69,6 @@ export function buildCountQuery(label: string, select: Select, status = 'FAIL'):
   return `sum by (${label}) (max by (${label}, benchmark, target, control) (${nodes}) > bool 0)`;
 }
 
-/** The failing controls, but no count while an installation that reported within `period` does not. */
-export function buildTrendQuery(label: string, select: Select, period: string): string {
-  return `${buildCountQuery(label, select)} unless on (${label}) (${buildAwayQuery(label, select, period)})`;
-}
-
 /** The installations that reported within `period`, and do not now. */
 export function buildAwayQuery(label: string, select: Select, period: string): string {
   const nodes = select('kube_bench_nodes', 'state="fresh"');

@@ -2,6 +2,7 @@ import { groupBy } from '../../core/model/maps.js';
 import { findTeamNamespace, formatObject, getLastChangeTime } from '../../core/model/offender.js';
 import { keepMostUrgent } from '../../core/model/urgency.js';
 import type { NodeView } from '../../decide/view/node-view.js';
+import { toOpenUrgency } from '../contract/describe.js';
 import { buildControlLabels, controlLabelNames, type Family, type Sample } from './exposition.js';
 
 const maxNewOffenders = 1000;
@@ -83,13 +84,7 @@ function listAlerting({ findings }: NodeView): Sample[] {
   const series = [...groupBy(latestFirst, ({ labels }) => labels.join('\0')).values()].map(
     ([latest]) => latest,
   );
-  const { kept } = keepMostUrgent(series, maxNewOffenders, ({ offender }) => ({
-    namespace: offender.namespace,
-    rule: offender.rule,
-    severity: offender.severity,
-    standing: 'open',
-    isRecent: false,
-  }));
+  const { kept } = keepMostUrgent(series, maxNewOffenders, ({ offender }) => toOpenUrgency(offender));
   return kept.map(({ labels, at }) => [labels, at / 1000]);
 }
 

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { tryParse } from '../../core/model/errors.js';
 import type { Overview } from '../api/schemas.js';
 import { useDownload } from './parts/download.js';
 import { Link } from './parts/link.js';
@@ -35,14 +36,15 @@ export function Header({ overview }: { overview: Overview | undefined }): VNode 
 }
 
 function ThemeSwitch(): VNode {
-  const [chosen, choose] = useState(() => tryStorage((storage) => storage.getItem('theme')));
+  // A browser that blocks storage throws at the very mention of it.
+  const [chosen, choose] = useState(() => tryParse(() => localStorage.getItem('theme')));
   useLayoutEffect(() => void (document.documentElement.style.colorScheme = chosen ?? ''), [chosen]);
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
   const other = (chosen ?? system) === 'dark' ? 'light' : 'dark';
   const toggle = (): void => {
     choose(other === system ? undefined : other);
-    tryStorage((storage) =>
-      other === system ? storage.removeItem('theme') : storage.setItem('theme', other),
+    tryParse(() =>
+      other === system ? localStorage.removeItem('theme') : localStorage.setItem('theme', other),
     );
   };
   const label = `Switch to the ${other} theme`;
@@ -54,15 +56,6 @@ function ThemeSwitch(): VNode {
       </svg>
     </button>
   );
-}
-
-/** A browser that blocks storage throws at the very mention of it. */
-function tryStorage<Value>(use: (storage: Storage) => Value): Value | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The build fills this in from the list in report/formats.ts, whose writers cannot be bundled for a browser. */

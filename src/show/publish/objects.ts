@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
+import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { ScanNode } from '../../core/model/node.js';
 
-export function toNodeReference({
-  name,
-  uid,
-}: ScanNode): Record<'apiVersion' | 'kind' | 'name' | 'uid', string> {
+export function toNodeReference({ name, uid }: ScanNode): V1OwnerReference {
   return { apiVersion: 'v1', kind: 'Node', name, uid };
 }
 

@@ -6,11 +6,11 @@ import type { Severity } from '../../core/model/offender.js';
 import type { Status } from '../../core/model/status.js';
 import { cut, toOneLine } from '../../core/model/text.js';
 import { keepMostUrgent } from '../../core/model/urgency.js';
+import { findRule } from '../../decide/rules/rules.js';
 import type { Finding } from '../../decide/view/finding.js';
 import { findKubeletAnswer, isStalePass, type NodeView } from '../../decide/view/node-view.js';
-import { findFix, findSeverity } from '../analysis/fixes.js';
 import { listOffenders, openStatuses } from '../analysis/offenders.js';
-import { countOffenders, getFindingMark } from '../contract/describe.js';
+import { countOffenders, findSeverity, getFindingMark, toOpenUrgency } from '../contract/describe.js';
 import { formatOffenderCounts, formatOffense } from '../contract/offender-words.js';
 import { digest, toNodeReference, toObjectName } from './objects.js';
 
@@ -86,7 +86,7 @@ const maxOffenders = 500;
 function buildControlResult(view: NodeView, finding: Finding, kubelet: string | undefined): ReportResult {
   const { control, status, decidedBy, scannerStatus, rule, waiver, review, offenders } = finding;
   const title = toOneLine(control.title);
-  const fix = findFix(rule);
+  const fix = findRule(rule)?.fix;
   const stalePass = isStalePass(view, finding);
   const result = stalePass ? 'skip' : policyResults[status];
   return {
@@ -120,13 +120,7 @@ function buildControlResult(view: NodeView, finding: Finding, kubelet: string | 
 /** An offender's result has no count of pods and no age, so that a rollout writes nothing. */
 function listOffenderResults(view: NodeView): ReportResult[] {
   const { offenders } = listOffenders({ nodes: [view] }, { status: openStatuses });
-  const { kept } = keepMostUrgent(offenders, maxOffenders, ({ namespace, rule, severity }) => ({
-    namespace,
-    rule,
-    severity,
-    standing: 'open',
-    isRecent: false,
-  }));
+  const { kept } = keepMostUrgent(offenders, maxOffenders, toOpenUrgency);
   return kept.flatMap((offender) => {
     const { kind, name, namespace, subject, severity, status } = offender;
     const finding = view.findings.find(

@@ -5,7 +5,7 @@ import type { Decisions, Scope } from '../../core/model/waiver.js';
 import { placeholder } from '../../decide/waivers/waiver-schema.js';
 import { formatDay } from '../contract/describe.js';
 
-export const defaultTerm = 90 * 24 * 3_600_000;
+const defaultTerm = 90 * 24 * 3_600_000;
 
 /** What one waiver or review is about: its `rules` if it has any, else its control. */
 export interface DraftEntry {
@@ -28,9 +28,9 @@ export type DraftFields = Readonly<Record<string, string>>;
 export function buildFields(
   list: keyof Decisions,
   now: number,
-  given: { expires: string; reason?: string | undefined; owner?: string | undefined },
+  given: { expires?: string; reason?: string; owner?: string } = {},
 ): DraftFields {
-  const { expires, reason = placeholder, owner = placeholder } = given;
+  const { expires = formatDay(now + defaultTerm), reason = placeholder, owner = placeholder } = given;
   return list === 'reviews'
     ? { verdict: placeholder, reason, reviewer: owner, reviewed: formatDay(now), expires }
     : { reason, owner, expires };
@@ -43,7 +43,7 @@ export function formatEntries(
   taken: readonly string[],
 ): string {
   const ids = new Set(taken);
-  return entries.map((entry) => formatEntry(entry, fields, claimId(entry, ids))).join('\n');
+  return entries.map((entry) => formatEntry(entry, fields, claimId(buildId(entry), ids))).join('\n');
 }
 
 /**
@@ -85,15 +85,19 @@ function isTakenAsWritten(key: string, name: string): boolean {
   return (key === 'objects' || key === 'subjects') && !/[*?[\]{}“”‘’]|\s$/.test(name);
 }
 
-function claimId({ control, rules, narrowing = {}, suffix }: DraftEntry, taken: Set<string>): string {
+function buildId({ control, rules, narrowing = {}, suffix }: DraftEntry): string {
   const { namespaces = [], objects } = narrowing;
   const subject = control ? (rules ?? [control.benchmark, control.id]) : [];
-  const base = [...subject, ...(suffix ? [suffix] : [...namespaces, ...(objects?.slice(0, 1) ?? [])])]
+  return [...subject, ...(suffix ? [suffix] : [...namespaces, ...(objects?.slice(0, 1) ?? [])])]
     .join('-')
     .replace(/[^\w.]+/g, '-')
     .replace(/^\W+|-$/g, '')
     .toLowerCase()
     .slice(0, 200);
+}
+
+/** `base`, with a number after it where it is taken. */
+export function claimId(base: string, taken: Set<string>): string {
   let free = base;
   for (let number = 2; taken.has(free); number++) free = `${base}-${number}`;
   taken.add(free);

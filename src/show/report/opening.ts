@@ -12,7 +12,7 @@ import type { ControlView } from '../../decide/view/tally.js';
 import { findListStart, listChanges } from '../analysis/changes.js';
 import type { GroupedControl } from '../analysis/group-findings.js';
 import { describeControl, formatDay } from '../contract/describe.js';
-import { formatShares } from '../contract/group-words.js';
+import { formatShares } from '../contract/finding-words.js';
 import { nameOffender } from '../contract/offender-words.js';
 import {
   formatGap,

@@ -2,25 +2,17 @@ import type { ReadEvidence } from '../../core/model/result.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
 import type { MappedRequirement } from '../../decide/waivers/mapping-file.js';
 import {
-  createControlMatcher,
   filterByStatus,
   formatFilter,
-  matchesNode,
   narrowView,
   refuseUnmatched,
   type Filter,
 } from '../analysis/filter.js';
 import { narrowEvidence } from '../analysis/namespace-view.js';
-import { findOddNodes } from '../analysis/odd-nodes.js';
+import { findOddAmong } from '../analysis/odd-nodes.js';
 import { describeRequirements, type RequirementJson } from '../analysis/requirements.js';
 import { summarize } from '../analysis/summary.js';
 import type { Summary } from '../contract/schemas.js';
-
-/** Where ASFF findings will be imported. */
-export interface AwsDestination {
-  readonly account: string;
-  readonly region: string;
-}
 
 /** What every format is made from. */
 export interface Report {
@@ -37,7 +29,8 @@ export interface Report {
   readonly isNarrowed: boolean;
   /** In SARIF and ASFF, a group's nodes share one result. */
   readonly perGroup: boolean;
-  readonly aws?: AwsDestination | undefined;
+  /** Where ASFF findings will be imported. */
+  readonly aws?: { account: string; region: string } | undefined;
   /** Of the nodes asked about. A requirement is judged by all of its controls, whichever are listed. */
   readonly requirements?: readonly RequirementJson[] | undefined;
   /** Takes what a format cannot say in its own output. */
@@ -52,14 +45,9 @@ export async function prepareReport(
   const { perGroup = false, mapping, ...filter } = options;
   refuseUnmatched(whole, filter);
   const scope = await narrowView(whole, filter);
-  const isWanted = createControlMatcher(whole, filter);
-  // A node's peers count even where the filter leaves them out.
-  const odd = (filter.namespace ? [] : await findOddNodes(whole.nodes))
-    .map(({ node, controls }) => ({ node, controls: controls.filter(({ control }) => isWanted(control)) }))
-    .filter(({ node, controls }) => controls.length > 0 && matchesNode(filter, node.node));
   return {
     scope,
-    summary: summarize(scope, odd),
+    summary: summarize(scope, await findOddAmong(whole, filter)),
     view: await filterByStatus(scope, filter),
     evidence: filter.namespace ? narrowEvidence(scope.nodes, evidence) : evidence,
     asked: filter,

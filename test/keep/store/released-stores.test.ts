@@ -11,7 +11,7 @@ import { createClusterBackend } from '../../../src/keep/store/cluster-backend.js
 import { createDirBackend } from '../../../src/keep/store/dir-backend.js';
 import { Store } from '../../../src/keep/store/store.js';
 import { buildPolicy } from '../../../src/run/session/policy.js';
-import { withSettings } from '../../../src/run/session/shared-settings.js';
+import { readSettings, withSettings } from '../../../src/run/session/shared-settings.js';
 import { listChanges } from '../../../src/show/analysis/changes.js';
 import { listEpisodes } from '../../../src/show/analysis/episodes.js';
 import { describeChange } from '../../../src/show/contract/describe.js';
@@ -41,8 +41,9 @@ async function reportsAsItDid(t, view, store, rows) {
 
 async function answersAsItDid(t, kind, store, settings) {
   await store.load({ follow: false, signal });
-  const { options, waiverText } = withSettings((await loadOptions({}, {})).options, new Set(), settings);
-  const policy = await buildPolicy(options, 'sample', parseWaivers(waiverText, 'waivers'));
+  const shared = readSettings(settings);
+  const options = withSettings((await loadOptions({}, {})).options, new Set(), shared);
+  const policy = await buildPolicy(options, 'sample', parseWaivers(shared.waiverText, 'waivers'));
   const nodes = [...store.records.values()].map(({ node: name, uid }) => {
     const pool = pools[name] && { group: pools[name], labels: { 'karpenter.sh/nodepool': pools[name] } };
     return [name, { ...createBareNode(name), uid, ...pool }];

@@ -29,7 +29,7 @@ test('profiles are off unless asked for, and never on the metrics address', asyn
 });
 
 test('a foreign host and a wrong length are refused', async (t) => {
-  const { uiUrl } = await serve(t, { profiling: true, uiHosts: ['ours.example'] });
+  const { uiUrl } = await serve(t, { profiling: true, uiHost: ['ours.example'] });
   const profile = (seconds, host) =>
     request(`${uiUrl}/debug/profile/heap?seconds=${seconds}`, { headers: { host } });
   t.like(await profile(1, 'theirs.example'), { status: 403 });

@@ -1,6 +1,9 @@
 import test from 'ava';
-import { formatFailingSince, formatScope } from '../../../src/show/contract/finding-words.js';
-import { listGroupShares } from '../../../src/show/contract/group-words.js';
+import {
+  formatFailingSince,
+  formatScope,
+  listGroupShares,
+} from '../../../src/show/contract/finding-words.js';
 
 const none = { PASS: 0, FAIL: 0, WARN: 0, INFO: 0, ERROR: 0, WAIVED: 0, STALE: 0 };
 const linesOf = (groups, check = 'automated') =>

@@ -2,12 +2,14 @@ import { TableCellHeight } from '@grafana/grafana-foundation-sdk/common';
 import type { DashboardBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
 import { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import {
+  buildAwayQuery,
   buildBeforeQuery,
+  buildCountQuery,
   buildFigureQueries,
   buildRulesQuery,
-  buildTrendQuery,
   ruleStatuses,
   type RuleStatus,
+  type Select,
   type Selectors,
 } from '../../../src/show/fleet/queries.js';
 import { neutral, statusColours, thresholds, wordFor, type Steps } from './colours.js';
@@ -196,3 +198,8 @@ const failingTrend: Trend = {
   },
   unit: 'short',
 };
+
+/** The failing controls, but no count while an installation that reported within `period` does not. */
+function buildTrendQuery(label: string, select: Select, period: string): string {
+  return `${buildCountQuery(label, select)} unless on (${label}) (${buildAwayQuery(label, select, period)})`;
+}

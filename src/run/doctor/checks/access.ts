@@ -1,15 +1,11 @@
+import type { V1ResourceAttributes } from '@kubernetes/client-node';
 import { findApiGroup } from '../../../collect/objects/kinds.js';
 import { hasStatus, type Collection } from '../../../core/kube/api.js';
 import type { RbacRule } from '../../install/rbac.js';
 import type { DoctorContext } from '../diagnosis.js';
 
-export interface Permission {
-  readonly verb: string;
-  readonly group: string;
-  /** `pods`, `pods/log`. */
-  readonly resource: string;
-  readonly name?: string;
-}
+/** `resource` may name a subresource, as in `pods/log`. */
+export type Permission = V1ResourceAttributes & Record<'verb' | 'group' | 'resource', string>;
 
 type Caller = Pick<DoctorContext, 'api' | 'signal'>;
 

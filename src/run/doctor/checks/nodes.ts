@@ -11,7 +11,7 @@ import { parseSelector } from '../../../core/model/selector.js';
 import { formatFirstFew, formatNumber, pluralize } from '../../../core/model/text.js';
 import { hostSource } from '../../../decide/sources/host/host-facts.js';
 import type { NodeView } from '../../../decide/view/node-view.js';
-import { describeKubelets } from '../../../show/analysis/kubelets.js';
+import { describeKubelets } from '../../../show/analysis/deciders.js';
 import { explainReason } from '../../../show/contract/reasons.js';
 import { detectPlatform, platformLabel, platforms } from '../../install/platforms.js';
 import { fail, ok, warn, type DoctorContext, type DoctorFinding } from '../diagnosis.js';

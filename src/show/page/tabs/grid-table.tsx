@@ -4,7 +4,7 @@ import { clusterNodeName } from '../../../core/model/node.js';
 import { shownStatuses, toStatus, type Mark, type ShownStatus } from '../../../core/model/status.js';
 import { formatNumber, pluralize } from '../../../core/model/text.js';
 import type { Grid } from '../../api/schemas.js';
-import { listGroupShares } from '../../contract/group-words.js';
+import { listGroupShares } from '../../contract/finding-words.js';
 import { explainNode } from '../../contract/reasons.js';
 import { formatNodes, getMark, sortWorstFirst, toReference } from '../../contract/words.js';
 import { isCleared } from '../notices.js';

@@ -10,17 +10,17 @@ import { toControlRef } from '../../../core/model/same-control.js';
 import { compareMarks, isFinding, legend, toStatus, type Mark } from '../../../core/model/status.js';
 import { cut, formatFirstFew, toOneLine } from '../../../core/model/text.js';
 import { catchUpEpisodes } from '../../../decide/episodes/groups.js';
+import { findRule } from '../../../decide/rules/rules.js';
 import type { Finding } from '../../../decide/view/finding.js';
 import type { NodeView } from '../../../decide/view/node-view.js';
 import { isUncovered } from '../../analysis/coverage.js';
-import { findFix, findSeverity } from '../../analysis/fixes.js';
 import { describeOffenders } from '../../analysis/offenders.js';
-import { describeFinding, describeId, getFindingMark, toIso } from '../../contract/describe.js';
+import { describeFinding, describeId, findSeverity, getFindingMark, toIso } from '../../contract/describe.js';
 import { formatWaiver, listNotes } from '../../contract/finding-words.js';
 import { formatOffense, nameOffender } from '../../contract/offender-words.js';
 import { formatGap, toReference } from '../../contract/words.js';
 import { cutExcerpt } from '../excerpt.js';
-import type { AwsDestination, Report } from '../report.js';
+import type { Report } from '../report.js';
 
 /** One check of one resource, before it takes Security Hub's shape. */
 interface Check {
@@ -162,7 +162,7 @@ async function* listCurrent(report: Report): AsyncIterable<Check> {
           evidence?.actual && `Actual: ${cutExcerpt(evidence, 300)}`,
           ...listNotes(described, names.length > 1 ? [] : undefined),
         ],
-        fix: findFix(finding.rule) ?? finding.control.remediation,
+        fix: findRule(finding.rule)?.fix ?? finding.control.remediation,
         failingSince: described.failingSince,
         scan: node.scan,
         fields: { rule: finding.rule, group: node.node.group, decidedBy: described.decidedBy },
@@ -207,7 +207,7 @@ function listOffenderChecks(parent: Check, node: NodeView, finding: Finding): Ch
 
 function buildFinding(check: Check, { view, aws }: Report): AwsSecurityFinding {
   const { path, generator, mark, scan, failingSince } = check;
-  const { account, region } = aws as AwsDestination;
+  const { account, region } = aws as NonNullable<typeof aws>;
   const [, partition = 'aws'] = Object.entries(partitions).find(([start]) => region.startsWith(start)) ?? [];
   const resource = [view.cluster || 'cluster', ...path].join('/');
   const [compliance, isOpen] = states[mark];

@@ -5,7 +5,7 @@ import { findRule } from '../../../decide/rules/rules.js';
 import type { Finding } from '../../../decide/view/finding.js';
 import { findKubeletAnswer, type NodeView } from '../../../decide/view/node-view.js';
 import { countListed, describeOffenders } from '../../analysis/offenders.js';
-import { describeFinding, describeId, describeTitle, toIso } from '../../contract/describe.js';
+import { describeFinding, describeId, toIso } from '../../contract/describe.js';
 import { formatOffender, formatOffenderCounts } from '../../contract/offender-words.js';
 import type { ControlIdJson } from '../../contract/schemas.js';
 import { toReference } from '../../contract/words.js';
@@ -68,7 +68,10 @@ function buildFindingCells(node: NodeView, finding: Finding, evidence: Evidence,
   const described = describeFinding(node, finding);
   const { status, check, reported, auditError, failingSince, waiver, decidedBy } = described;
   return {
-    ...describeTitle(control),
+    benchmark: control.benchmark,
+    target: control.target,
+    control: control.id,
+    title: control.title,
     // A spreadsheet may take the id 2.10 for a number, or 4.1.1 for a date. It leaves this alone.
     reference: toReference(describeId(control)),
     status,

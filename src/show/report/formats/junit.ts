@@ -1,7 +1,7 @@
 import { legend, type Mark } from '../../../core/model/status.js';
 import { isUncovered } from '../../analysis/coverage.js';
 import type { FindingGroup, GroupedControl } from '../../analysis/group-findings.js';
-import { listGroupShares } from '../../contract/group-words.js';
+import { listGroupShares } from '../../contract/finding-words.js';
 import { formatOffender } from '../../contract/offender-words.js';
 import type { Summary } from '../../contract/schemas.js';
 import { formatGap, formatNodes, formatSpread, getMark } from '../../contract/words.js';
