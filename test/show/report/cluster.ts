@@ -85,7 +85,9 @@ export class Cluster extends HandView {
 export async function parsedRuns(text) {
   const { runs, failure } = await parseOutput(Readable.from([Buffer.from(text)]), { maxBytes: 2 ** 26 });
   if (failure) throw new Error(failure.message);
-  return runs;
+  return runs.map((run) =>
+    Object.fromEntries(Object.entries(run).filter(([, value]) => value !== undefined)),
+  );
 }
 
 /** Mends all that a stock worker does not pass. */
