@@ -1,6 +1,7 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Informer, KubeApi, KubeContext, KubeError } from '../../core/kube/api.js';
 import { cronJobs, nodes } from '../../core/kube/collections.js';
+import { Listeners } from '../../core/model/listeners.js';
 import { setOrDelete } from '../../core/model/maps.js';
 import { clusterTemplateName } from '../../core/model/names.js';
 import { clusterNodeName, createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
@@ -18,7 +19,8 @@ export class ClusterInventory implements Inventory {
   readonly #selected: ReturnType<typeof parseSelector>;
   readonly #nodeInformer: Informer<ClusterNode>;
   readonly #templates: Informer<Template>[];
-  readonly #listeners: ((name?: string) => void)[] = [];
+  readonly #listeners = new Listeners<[name?: string]>();
+  readonly onChange = this.#listeners.add;
   /** Outlasts the template, so that deleting it and making it anew moves no node in or out. */
   #lastPod: V1PodSpec | undefined;
   #templatesTried = false;
@@ -99,10 +101,6 @@ export class ClusterInventory implements Inventory {
     return nodeTemplate && clusterTemplate ? { ...nodeTemplate, nodeTargetsOnly: true } : nodeTemplate;
   }
 
-  onChange(listener: (name?: string) => void): void {
-    this.#listeners.push(listener);
-  }
-
   /** Asks the API server, because a watch may lag, and what follows is a deletion. */
   async isGone({ name, uid }: Pick<ScanNode, 'name' | 'uid'>): Promise<boolean> {
     return (await this.#api.get<NodeObject>(nodes, name))?.metadata.uid !== uid;
@@ -110,7 +108,7 @@ export class ClusterInventory implements Inventory {
 
   #update(name: string, node: ClusterNode | undefined): void {
     setOrDelete(this.nodes, name, node && this.#withSkipReason(node));
-    for (const listener of this.#listeners) listener(name);
+    this.#listeners.notify(name);
   }
 
   #updateAll(): void {
@@ -120,7 +118,7 @@ export class ClusterInventory implements Inventory {
     if (this.rulesOutClusterScan) this.nodes.delete(clusterNodeName);
     else if (this.clusterTemplate) this.nodes.set(clusterNodeName, createBareNode(clusterNodeName));
     this.known = true;
-    for (const listener of this.#listeners) listener();
+    this.#listeners.notify();
   }
 
   #withSkipReason(node: ClusterNode): ScanNode {

@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import type { Context } from '../../core/config/context.js';
 import type { Attempt, GoodRun, ScanFailure } from '../../core/model/attempt.js';
 import { ExpectedError, getErrorMessage } from '../../core/model/errors.js';
+import { Listeners } from '../../core/model/listeners.js';
 import { createBareNode, type Inventory, type ScanNode } from '../../core/model/node.js';
 import { isGuessedVersion } from '../../decide/verdicts/benchmark.js';
 import type { NodeRun } from '../parse/latest-runs.js';
@@ -31,7 +32,8 @@ export class FileCollector implements Inventory {
   readonly clashes: string[] = [];
   /** The `cluster_name` of the files that have one. */
   cluster?: string;
-  readonly #listeners: ((name?: string) => void)[] = [];
+  readonly #listeners = new Listeners<[name?: string]>();
+  readonly onChange = this.#listeners.add;
   #sources = new Map<string, ReadFile>();
   #owners = new Map<string, ReadFile[]>();
   readonly #oneAtATime = pLimit(1);
@@ -40,10 +42,6 @@ export class FileCollector implements Inventory {
     private readonly context: Context,
     private readonly deliver: Deliver,
   ) {}
-
-  onChange(listener: (name?: string) => void): void {
-    this.#listeners.push(listener);
-  }
 
   /** Reads what has changed since the last time. */
   read(): Promise<void> {
@@ -87,7 +85,7 @@ export class FileCollector implements Inventory {
     this.#sources = sources;
     this.#owners = owners;
     this.known = true;
-    for (const listener of this.#listeners) listener();
+    this.#listeners.notify();
   }
 
   /** For each node its latest good file, and then a broken one if it has any: that must hide no result, nor be hidden. */

@@ -39,7 +39,7 @@ export interface Inventory {
   /** False while `_cluster` may only seem to be gone, because a template is missing or unreadable. */
   readonly rulesOutClusterScan?: boolean;
   /** Hears of each node that came, changed or went, and, with no name, of a change to any number of them. */
-  onChange(listener: (name?: string) => void): void;
+  onChange(listener: (name?: string) => void, signal?: AbortSignal): void;
   /** Asks the cluster itself, as `nodes` may lag behind it. */
   isGone?(node: Pick<ScanNode, 'name' | 'uid'>): Promise<boolean>;
 }

@@ -1,22 +1,27 @@
 import { isFuture } from '../../core/model/clock.js';
+import { Listeners } from '../../core/model/listeners.js';
 import { setOrDelete } from '../../core/model/maps.js';
 import { createPacer } from '../../core/model/pace.js';
 import { viewCluster, type ClusterView } from './cluster-view.js';
 import type { NodeView } from './node-view.js';
 import { buildViewContext, listNodeNames, readClock, viewByName, type Results } from './results.js';
 import { Tally } from './tally.js';
-import type { ViewSource } from './view-source.js';
 
-type NodeListener = Parameters<ViewSource['onNodeChange']>[0];
+/** `before` is undefined for a node that came, `after` for one that went. */
+type NodeChange = [name: string, before: NodeView | undefined, after: NodeView | undefined];
+
+/** The view of a running daemon, as its outputs see it. */
+export type ViewSource = Readonly<Pick<LiveView, 'nodes' | 'nodesKnown' | 'snapshot' | 'onNodeChange'>>;
 
 const clockInterval = 500;
 
 /** The view, kept current: a node is viewed again when it changes, or when its answer runs out. */
-export class LiveView implements ViewSource {
+export class LiveView {
   readonly nodes = new Map<string, NodeView>();
   readonly #tally = new Tally();
   readonly #outdated = new Set<string>();
-  readonly #listeners = new Set<NodeListener>();
+  readonly #listeners = new Listeners<NodeChange>();
+  readonly onNodeChange = this.#listeners.add;
   nodesKnown = false;
   #validUntil = Infinity;
   #checkedAt = -Infinity;
@@ -31,12 +36,7 @@ export class LiveView implements ViewSource {
     signal.addEventListener('abort', () => clearInterval(clock));
   }
 
-  onNodeChange(listener: NodeListener, signal?: AbortSignal): void {
-    if (signal?.aborted) return;
-    this.#listeners.add(listener);
-    signal?.addEventListener('abort', () => this.#listeners.delete(listener));
-  }
-
+  /** A snapshot's `nodes` and `controls` are the same arrays until something changes, so they can key a cache. */
   snapshot(): ClusterView {
     const at = readClock(this.results);
     if (this.#snapshot && at >= this.#snapshot.past.validUntil) this.#snapshot = undefined;
@@ -75,7 +75,7 @@ export class LiveView implements ViewSource {
     setOrDelete(this.nodes, name, after);
     this.#validUntil = Math.min(this.#validUntil, after?.validUntil ?? Infinity);
     this.#snapshot = undefined;
-    for (const listener of this.#listeners) listener(name, before, after);
+    this.#listeners.notify(name, before, after);
   }
 
   #expire(now: number): void {

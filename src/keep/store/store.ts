@@ -5,6 +5,7 @@ import { isFuture, type Clock } from '../../core/model/clock.js';
 import type { Control } from '../../core/model/control.js';
 import { getErrorMessage } from '../../core/model/errors.js';
 import type { History } from '../../core/model/history.js';
+import { Listeners } from '../../core/model/listeners.js';
 import { getOrInsert } from '../../core/model/maps.js';
 import { clusterNodeName, type Inventory } from '../../core/model/node.js';
 import { createPacer } from '../../core/model/pace.js';
@@ -66,7 +67,8 @@ export class Store {
   readonly #deferredReads = new Map<string, (() => void)[]>();
   readonly #newerKeys = new Set<string>();
   readonly #withLock = createKeyedMutex();
-  readonly #listeners: ((node: string) => void)[] = [];
+  readonly #listeners = new Listeners<[node: string]>();
+  readonly onChange = this.#listeners.add;
   #protection: { inventory: Inventory; isLeading(): boolean } | undefined;
   #writeError: string | undefined;
 
@@ -77,7 +79,7 @@ export class Store {
   ) {
     this.description = backend.description;
     const onWriteError = (error: unknown): void => this.#noteWriteError(error);
-    const onChange = (): void => this.#notify(historyName);
+    const onChange = (): void => this.#listeners.notify(historyName);
     this.#keeper = new HistoryKeeper({ backend, log, now, onWriteError, onChange });
   }
 
@@ -89,10 +91,6 @@ export class Store {
   get writeError(): string | undefined {
     const isBehind = this.#listRetriable().length > 0 || this.#isOwed(this.#keeper.state);
     return isBehind ? this.#writeError : undefined;
-  }
-
-  onChange(listener: (node: string) => void): void {
-    this.#listeners.push(listener);
   }
 
   /** From now on a deleted record is still served while its node exists, and the leader writes it back. */
@@ -329,7 +327,7 @@ export class Store {
     this.#entries.set(key, { record, evidence });
     this.#records.set(record.node, record);
     this.#census.replace(known, record);
-    this.#notify(record.node);
+    this.#listeners.notify(record.node);
   }
 
   #forget(key: string): void {
@@ -340,11 +338,7 @@ export class Store {
     this.#entries.delete(key);
     this.#pending.delete(key);
     this.#records.delete(record.node);
-    this.#notify(record.node);
-  }
-
-  #notify(name: string): void {
-    for (const listener of this.#listeners) listener(name);
+    this.#listeners.notify(record.node);
   }
 }
 

@@ -7,8 +7,7 @@ import { repeat } from '../../core/kube/waiting.js';
 import type { NoteProgress } from '../../core/model/history.js';
 import type { Inventory } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
-import { LiveView } from '../../decide/view/live-view.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import { LiveView, type ViewSource } from '../../decide/view/live-view.js';
 import { ChangeLog } from '../../show/publish/change-log.js';
 import type { Election } from '../leader/election.js';
 import type { OpenResults } from '../session/open-results.js';
@@ -48,7 +47,7 @@ export function startFileController(context: Context, parts: ControllerParts<Fil
 export function followResults(results: OpenResults, signal: AbortSignal): LiveView {
   const view = new LiveView(results, signal);
   for (const source of [results.store, results.inventory])
-    source.onChange((node) => void (signal.aborted || view.update(node)));
+    source.onChange((node) => void view.update(node), signal);
   return view;
 }
 
@@ -62,7 +61,7 @@ export function keepHistory(
   notePostedEvents: NoteProgress = (history) => history,
 ): void {
   const changeLog = new ChangeLog(parts, log);
-  parts.store.onChange((name) => signal.aborted || changeLog.notice(name));
+  parts.store.onChange(changeLog.notice, signal);
   // No SIEM reads a stand-in's log, so the replicas log its changes again.
   const noteProgress = (): unknown =>
     parts.isStandIn?.() ||

@@ -5,7 +5,7 @@ import type { Options } from '../../core/config/options.js';
 import type { KubeApi } from '../../core/kube/api.js';
 import { backoff, pause, repeat } from '../../core/kube/waiting.js';
 import { getErrorMessage } from '../../core/model/errors.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import { maxClockStep } from '../../keep/archive/appender.js';
 import { readPrivateKey } from '../../keep/archive/keys.js';
 import { openObjectStorage } from '../../keep/archive/open-storage.js';

@@ -6,7 +6,7 @@ import { onEachTick } from '../../collect/schedule/ticks.js';
 import { repeat } from '../../core/kube/waiting.js';
 import type { History, NoteProgress } from '../../core/model/history.js';
 import { clusterNodeName } from '../../core/model/node.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import type { ClusterContext } from '../session/open-results.js';
 import { startCollector } from '../session/start-collector.js';
 import { checkObjects } from './check-objects.js';

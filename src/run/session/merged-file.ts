@@ -6,7 +6,7 @@ import { getErrorMessage } from '../../core/model/errors.js';
 import { clusterNodeName } from '../../core/model/node.js';
 import type { ReadEvidence } from '../../core/model/result.js';
 import type { ClusterView } from '../../decide/view/cluster-view.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import { writeAtomically } from '../../keep/store/atomic-file.js';
 import type { Store } from '../../keep/store/store.js';
 import { write as kubeBenchReport } from '../../show/report/formats/kube-bench.js';

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { getErrorMessage } from '../../core/model/errors.js';
 import { isScannable } from '../../core/model/node.js';
 import type { NodeView } from '../../decide/view/node-view.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import { toIso } from '../contract/describe.js';
 import type { SomeNodes } from '../contract/schemas.js';
 import { maxNames, Refusal } from './request.js';

@@ -9,7 +9,7 @@ import { ExpectedError, getErrorMessage } from '../../core/model/errors.js';
 import { memoize } from '../../core/model/maps.js';
 import type { ReadEvidence } from '../../core/model/result.js';
 import { cut } from '../../core/model/text.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import { createCohortFinder } from '../analysis/cohorts.js';
 import { NoMatchError } from '../analysis/filter.js';
 import { findOddNodes } from '../analysis/odd-nodes.js';

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import type { ExporterMetrics } from './exporter-metrics.js';
 import { compress, emptySegment, flatten, gzipChunks, join, type Segment } from './gzip-segments.js';
 import type { Detail } from './node-families.js';

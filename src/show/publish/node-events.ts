@@ -12,7 +12,7 @@ import type { ScanNode } from '../../core/model/node.js';
 import { cut, formatFirstFew, pluralize, toOneLine } from '../../core/model/text.js';
 import type { ControlChangeView } from '../../decide/view/changes.js';
 import type { NodeView } from '../../decide/view/node-view.js';
-import type { ViewSource } from '../../decide/view/view-source.js';
+import type { ViewSource } from '../../decide/view/live-view.js';
 import { digest, toNodeReference, toObjectName } from './objects.js';
 
 export interface PublishOptions {
