@@ -4,6 +4,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { build } from 'esbuild';
 import { bundleProduct } from './test/support/bundle-product.js';
+import { v8Flags } from './test/support/v8-flags.js';
 
 // A deleted module must not live on here.
 await rm('.compiled', { recursive: true, force: true });
@@ -54,7 +55,8 @@ export default {
   extensions: { ts: 'commonjs' },
   require: ['./test/support/load-compiled.cjs'],
   workerThreads: false,
-  environmentVariables: { PRODUCT_LAUNCHER: await bundleProduct('.compiled') },
+  nodeArguments: v8Flags,
+  environmentVariables: { PRODUCT_BUNDLE: JSON.stringify(await bundleProduct()) },
   // A file that starts programs waits for over half of its time.
   concurrency: Math.min(availableParallelism() * 2 + 1, 12),
   sortTestFiles: (a, b) => rankFile(a) - rankFile(b) || a.localeCompare(b),

@@ -1,13 +1,13 @@
 // The tests start the product some 400 times, and loading its modules one by one is half of a short command's work.
+import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { v8Flags } from './v8-flags.js';
 
-/** Bundles dist/ and its libraries into `folder`, with V8's bytecode for it. Gives the path of a script that runs it. */
-export async function bundleProduct(folder) {
+/** Bundles dist/ and its libraries, with V8's bytecode for it. Gives the arguments with which Node runs it. */
+export async function bundleProduct() {
   const { outputFiles } = await build({
     entryPoints: ['test/support/product-entry.js'],
     bundle: true,
@@ -21,25 +21,12 @@ export async function bundleProduct(folder) {
     plugins: [{ name: 'keep-module-urls', setup: keepModuleUrls }],
     write: false,
   });
-  const filename = resolve(folder, 'product.js');
-  const source = `(function (require) {${outputFiles[0].text}\n})`;
+  await writeFile('.compiled/product.js', `(function (require) {${outputFiles[0].text}\n})`);
 
-  // V8 compiles a function when it is first called, unless told otherwise.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename });
-  setFlagsFromString('--lazy');
-  await writeFile(filename, source);
-  await writeFile(`${filename}.cache`, script.createCachedData());
-
-  const launcher = resolve(folder, 'launcher.cjs');
-  await writeFile(
-    launcher,
-    `const { readFileSync } = require('node:fs');
-    const filename = ${JSON.stringify(filename)};
-    const options = { filename, cachedData: readFileSync(filename + '.cache') };
-    new (require('node:vm').Script)(readFileSync(filename, 'utf8'), options).runInThisContext()(require);`,
-  );
-  return launcher;
+  // V8 takes only bytecode that was compiled under the same flags, so this process's own must not count.
+  const entry = [...v8Flags, resolve('test/support/launcher.cjs')];
+  execFileSync(process.execPath, [...entry, '--compile'], { env: {} });
+  return entry;
 }
 
 /** A module looks for files beside itself, not beside the bundle. */

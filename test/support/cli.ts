@@ -54,8 +54,9 @@ export async function runCli(
 
 /** The arguments for Node that come before the command's own. */
 export function chooseEntry({ timings, asShipped }: CliOptions): string[] {
-  const launcher = process.env.PRODUCT_LAUNCHER;
-  return asShipped || !launcher ? [cliPath] : [launcher, JSON.stringify({ ...shortTimings, ...timings })];
+  const bundle = process.env.PRODUCT_BUNDLE;
+  if (asShipped || !bundle) return [cliPath];
+  return [...(JSON.parse(bundle) as string[]), JSON.stringify({ ...shortTimings, ...timings })];
 }
 
 /** Nothing of the developer's own reaches the command: no kubeconfig, cache, proxy or option. */

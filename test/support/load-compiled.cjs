@@ -9,6 +9,3 @@ require.extensions['.ts'] = (module, source) => {
   process.title = relative('.', source);
   module.exports = import(pathToFileURL(compiled).href);
 };
-
-// A test file ends too soon to gain from these, and their threads would take a core from the other files.
-process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining --no-parallel-scavenge');
