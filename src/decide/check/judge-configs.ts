@@ -79,13 +79,14 @@ function describeProcess(manifest: ManifestDocument, section: ConfigSection): Co
   const given = readFields(manifest, section);
   const fields = new Map([...given].map(([{ field = '' }, text]) => [field, text]));
   const flags = readFlags(manifest, section);
-  const findFlag = (name = ''): string[] | undefined =>
-    flags.findLast(({ args }) => parseCommandLine(args, new Set()).values.has(name))?.path;
+  const flagPaths = new Map<string, string[]>();
+  for (const { path, args } of flags)
+    for (const name of parseCommandLine(args, new Set()).values.keys()) flagPaths.set(name, path);
   const hasFile = program === 'kubelet' || program === 'kube-proxy';
   const read = createSettingReader({
     program,
     args: [
-      ...stock.filter((flag) => !findFlag(flag.slice(2, flag.indexOf('=')))),
+      ...stock.filter((flag) => !flagPaths.has(flag.slice(2, flag.indexOf('=')))),
       ...flags.flatMap(({ args }) => args),
       ...(hasFile ? [`--config=${thisFile}`, '--config-dir='] : []),
     ],
@@ -95,7 +96,7 @@ function describeProcess(manifest: ManifestDocument, section: ConfigSection): Co
       path === thisFile ? [{ path, fields }] : { blind: `${path} is not in the input.` },
   });
   const locate: ConfiguredProcess['locate'] = (setting, isFlag) => {
-    if (isFlag) return findFlag(setting.type === 'gate' ? 'feature-gates' : setting.flag);
+    if (isFlag) return flagPaths.get(setting.type === 'gate' ? 'feature-gates' : (setting.flag ?? ''));
     return given.has(setting) ? section.locateField?.(setting)?.split('.') : undefined;
   };
   return { program, read, listFiles: () => undefined, locate };
