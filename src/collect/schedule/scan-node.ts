@@ -60,8 +60,3 @@ export async function scanNode(
   await collector.collect(order, signal);
   return { hasStored, failure: current()?.attempt };
 }
-
-/** Kubernetes times are whole seconds, so a run that ends after `time` may be dated just before it. */
-export function floorToSecond(time: number): number {
-  return time - (time % 1000);
-}

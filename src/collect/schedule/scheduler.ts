@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../../core/config/context.js';
 import type { ScanFailure } from '../../core/model/attempt.js';
-import { isFuture } from '../../core/model/clock.js';
+import { floorToSecond, isFuture } from '../../core/model/clock.js';
 import { isScannable, type ScanNode } from '../../core/model/node.js';
 import type { NodeRecord } from '../../core/model/record.js';
 import {
@@ -13,7 +13,7 @@ import {
   mayRetry,
   type DueReason,
 } from './due.js';
-import { floorToSecond, scanNode, type ScanOutcome, type ScanParts } from './scan-node.js';
+import { scanNode, type ScanOutcome, type ScanParts } from './scan-node.js';
 import { ScanQueue, type ScanPriority } from './scan-queue.js';
 
 export interface SchedulerParts extends ScanParts {

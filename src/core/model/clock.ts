@@ -8,3 +8,8 @@ export const clockTolerance = 10_000;
 export function isFuture(time: number, now: number): boolean {
   return time > now + clockTolerance;
 }
+
+/** Kubernetes times are whole seconds, so a run that ends after `time` may be dated just before it. */
+export function floorToSecond(time: number): number {
+  return time - (time % 1000);
+}

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isMapping } from '../../core/model/maps.js';
 
 // Lists are the bulk of the model, and nodes have most of them in common. So a list, each of its items, and
 // each object within an item is written once, under a number. Nothing here knows the model's fields.
@@ -16,7 +17,7 @@ export function isReference(value: unknown): value is Reference {
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isReference(value);
+  return isMapping(value) && !isReference(value);
 }
 
 /** In characters. What is forgotten is merely written again. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
-import { isFuture, type Clock } from '../../core/model/clock.js';
+import { floorToSecond, isFuture, type Clock } from '../../core/model/clock.js';
 import type { Control } from '../../core/model/control.js';
 import { getErrorMessage } from '../../core/model/errors.js';
 import type { History } from '../../core/model/history.js';
@@ -355,7 +355,7 @@ function isOlder(record: NodeRecord, other: NodeRecord, now: number): boolean {
 }
 
 function findLastSecond({ scan, attempt }: NodeRecord): number {
-  return Math.floor(Math.max(scan?.at ?? 0, attempt?.at ?? 0) / 1000) * 1000;
+  return floorToSecond(Math.max(scan?.at ?? 0, attempt?.at ?? 0));
 }
 
 function holdPacked(evidence: Buffer): () => Buffer {

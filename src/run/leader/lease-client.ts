@@ -1,4 +1,4 @@
-import { hasStatus, type KubeApi, type KubeContext } from '../../core/kube/api.js';
+import { unlessStatus, type KubeApi, type KubeContext } from '../../core/kube/api.js';
 import { leases } from '../../core/kube/collections.js';
 import { pause } from '../../core/kube/waiting.js';
 import { leaseName } from '../../core/model/names.js';
@@ -28,15 +28,10 @@ export function createLeaseClient(api: KubeApi, namespace: string, name: string)
   const client: LeaseClient = {
     read: async (signal) =>
       (await api.get<Lease>(collection, name, { ...quickly, signal })) ?? buildEmptyLease(name),
-    async write(lease, signal) {
-      const exists = lease.metadata.resourceVersion !== undefined;
-      try {
-        return await api[exists ? 'replace' : 'create']<Lease>(collection, lease, { ...quickly, signal });
-      } catch (error) {
-        if (hasStatus(error, 409) || (exists && hasStatus(error, 404))) return undefined;
-        throw error;
-      }
-    },
+    write: (lease, signal) =>
+      lease.metadata.resourceVersion === undefined
+        ? unlessStatus(api.create<Lease>(collection, lease, { ...quickly, signal }), 409)
+        : unlessStatus(api.replace<Lease>(collection, lease, { ...quickly, signal }), 404, 409),
     async update(change, signal) {
       for (let conflicts = 0; conflicts < maxConflicts; conflicts++) {
         const changed = change(await client.read(signal));

@@ -6,6 +6,7 @@ import type { Options } from '../../core/config/options.js';
 import type { KubeApi } from '../../core/kube/api.js';
 import { repeat } from '../../core/kube/waiting.js';
 import { getErrorMessage, tryParse, UsageError } from '../../core/model/errors.js';
+import { Listeners } from '../../core/model/listeners.js';
 import { keepCertificateSecret } from './certificate-secret.js';
 import type { KeyPair } from './issue.js';
 import { readExpiry } from './self-signed.js';
@@ -20,11 +21,11 @@ export interface Certificates {
 /** Resolves once there is a certificate to serve, and keeps it current until `signal` aborts. */
 export async function serveCertificates(context: Context, api?: KubeApi): Promise<Certificates> {
   const { options, log } = context;
-  const listeners: (() => void)[] = [];
+  const listeners = new Listeners<[]>();
   const certificates = {
     current: { cert: '', key: '' },
     expiresAt: 0,
-    onChange: (listener: () => void) => void listeners.push(listener),
+    onChange: listeners.add,
   };
 
   function use(pair: KeyPair): void {
@@ -35,7 +36,7 @@ export async function serveCertificates(context: Context, api?: KubeApi): Promis
     if (certificates.expiresAt < Date.now())
       log.warn({ expires }, 'The TLS certificate has expired: renew it');
     else log.info({ expires }, 'Serving a new TLS certificate');
-    for (const listener of listeners) listener();
+    listeners.notify();
   }
 
   if (options.tls === 'self-signed' && api) await keepCertificateSecret(context, api, use);

@@ -14,7 +14,7 @@ import { toOneLine } from '../../core/model/text.js';
 import { findRule } from '../../decide/rules/rules.js';
 import { viewChange } from '../../decide/view/changes.js';
 import { toFixByReplacement } from '../../decide/view/past.js';
-import type { Results } from '../../decide/view/results.js';
+import { readClock, type Results } from '../../decide/view/results.js';
 import { describeChange } from '../contract/describe.js';
 import { nameOffender } from '../contract/offender-words.js';
 
@@ -67,7 +67,7 @@ export class ChangeLog {
     const since = this.#loggedUntil.get(name) ?? 0;
     const last = changes.reduce((latest, { change }) => Math.max(latest, change.at), 0);
     // After a step back of the clock, the store has dated the earlier changes anew.
-    const isRedated = last < since && isFuture(since, this.#results.now?.() ?? Date.now());
+    const isRedated = last < since && isFuture(since, readClock(this.#results));
     if (last > (isRedated ? 0 : since)) this.#loggedUntil.set(name, last);
     for (const past of changes)
       if (isRedated ? past.change.at === last : past.change.at > since)
